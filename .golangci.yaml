@@ -1,0 +1,58 @@
+version: "2"
+
+run:
+  build-tags: [integration, kubernetes]
+  timeout: 20m
+
+linters:
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - gocyclo
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    gocyclo:
+      min-complexity: 25
+    misspell:
+      ignore-rules: [neighbour, neighbours]
+    testifylint:
+      disable: [float-compare, require-error]
+    depguard:
+      rules:
+        heavy:
+          deny:
+            - {pkg: k8s.io/client-go/kubernetes, desc: it doubles the collector's size; use rest and tools/cache}
+            - {pkg: k8s.io/client-go/informers, desc: it doubles the collector's size; use rest and tools/cache}
+        nvml:
+          files: ["$all", "!**/internal/source/nvml/*"]
+          deny:
+            - {pkg: github.com/NVIDIA/go-nvml, desc: only the worker's reader may call NVML}
+        pdata:
+          files: ["**/internal/**", "!**/internal/metadata*/*"]
+          deny:
+            - {pkg: go.opentelemetry.io/collector/pdata, desc: only receiver/ knows OTLP}
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofumpt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/otel-gpu/nvidiagpureceiver]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

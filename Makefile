@@ -1,0 +1,53 @@
+# go-nvml binds deprecated functions too, and the compiler would warn about each.
+export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
+
+BUILD := $(CURDIR)/_build
+TOOL := go tool -modfile=internal/tools/go.mod
+# NVML's symbols are resolved when they are first called. With eager binding the collector dies before main.
+LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
+
+.PHONY: build run test test-integration golden generate check-generated check-portable lint clean
+
+build: $(BUILD)/collector/go.sum
+	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
+
+$(BUILD)/collector/go.sum: builder-config.yaml go.mod
+	$(TOOL) builder --config builder-config.yaml --skip-compilation
+	touch $@
+
+run: build
+	go build -o $(BUILD)/simnode ./internal/sim/simnode
+	scripts/run.sh
+
+test: build
+	go test -race -parallel 6 ./...
+
+test-integration: build $(BUILD)/tools/prometheus
+	go test -tags integration -count=1 -timeout 30m ./test/integration
+
+golden: build
+	go test ./test/e2e -run TestGolden -update
+
+generate:
+	scripts/generate.sh
+
+check-generated: generate
+	go mod tidy -diff
+	git diff --exit-code -- README.md documentation.md 'generated_*' internal/metadata 'internal/metadatatest/*'
+	test -z "$$(git ls-files --others --exclude-standard -- '*generated_*')"
+
+check-portable: $(BUILD)/collector/go.sum
+	cd $(BUILD)/collector && CGO_ENABLED=0 go build -buildvcs=false -ldflags='-s -w' -o $(BUILD)/otelcol-gpu-nocgo .
+
+lint: $(BUILD)/tools/golangci-lint
+	go vet -tags integration ./...
+	$< run
+
+$(BUILD)/tools/prometheus: internal/tools/prometheus/go.mod
+	cd $(<D) && go build -tags remove_all_sd -o $(@D)/ tool
+
+$(BUILD)/tools/golangci-lint: internal/tools/lint/go.mod
+	cd $(<D) && go build -o $(@D)/ tool
+
+clean:
+	rm -rf $(BUILD)

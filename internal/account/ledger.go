@@ -1,0 +1,97 @@
+package account
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// Owners looks up the process that has a PID. It is nil where PIDs cannot be looked up.
+type Owners func(pid int) (workload.Process, bool)
+
+// Ledger gathers readings between snapshots, and keeps the counters that run across them.
+// Its zero value is ready for use.
+type Ledger struct {
+	meters map[string]*meter
+}
+
+func (l *Ledger) meter(now time.Time, device gpu.Device) *meter {
+	m := l.meters[device.UUID]
+	if m == nil {
+		if l.meters == nil {
+			l.meters = map[string]*meter{}
+		}
+		m = newMeter(now)
+		l.meters[device.UUID] = m
+	}
+	m.device = device
+	return m
+}
+
+// Observe adds a reading to its GPU's interval.
+func (l *Ledger) Observe(now time.Time, device gpu.Device, r *gpu.Reading, owners Owners) {
+	m := l.meter(now, device)
+	if r.Full {
+		m.addFull(now, r)
+	}
+	m.presence.add(r, owners, r.Full && r.Window == 0 && m.interval.seconds == 0)
+}
+
+// Fault records that a GPU gave no reading, so that its last values do not pass for current ones.
+func (l *Ledger) Fault(now time.Time, device gpu.Device) {
+	m := l.meter(now, device)
+	m.latest, m.presence.listed = nil, false
+}
+
+// Cards describes the GPUs for placing allocations.
+func (l *Ledger) Cards() []allocation.Card {
+	cards := make([]allocation.Card, 0, len(l.meters))
+	for _, m := range l.meters {
+		cards = append(cards, allocation.Card{Device: m.device, Memory: m.capacity, Instances: m.layout, Watched: !m.presence.blind()})
+	}
+	slices.SortFunc(cards, func(a, b allocation.Card) int { return byIndex(a.Device, b.Device) })
+	return cards
+}
+
+func byIndex(a, b gpu.Device) int {
+	return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.UUID, b.UUID))
+}
+
+// Settle ends the interval of each GPU in health, and returns their records in the order of their indexes.
+func (l *Ledger) Settle(now time.Time, health map[string]gpu.Health, table allocation.Table) []GPU {
+	holdings := map[string][]allocation.Holding{}
+	for _, h := range table.Holdings {
+		holdings[h.Place.GPU] = append(holdings[h.Place.GPU], h)
+	}
+	gpus := make([]GPU, 0, len(health))
+	for uuid, state := range health {
+		m := l.meters[uuid]
+		if m == nil {
+			continue
+		}
+		g := m.record(now, state)
+		s := settlement{meter: m, now: now, gpu: &g, complete: table.Complete}
+		s.run(holdings[uuid])
+		if table.Virtualizer {
+			g.XGPU = gpu.Some(sumXGPUs(&g))
+		}
+		m.nextInterval()
+		gpus = append(gpus, g)
+	}
+	slices.SortFunc(gpus, func(a, b GPU) int { return byIndex(a.Device, b.Device) })
+	return gpus
+}
+
+// HasHiddenProcesses reports whether the driver keeps listing a process that cannot be looked up.
+func (l *Ledger) HasHiddenProcesses() bool {
+	for _, m := range l.meters {
+		if m.presence.hidden {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,184 @@
+package account
+
+import (
+	"slices"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// odometers are the driver's running totals, and the signals that their differences give.
+var odometers = [...]struct {
+	field  gpu.Field
+	signal gpu.Signal
+}{
+	{gpu.EnergyTotal, gpu.Energy},
+	{gpu.PowerCapTotal, gpu.PowerCapTime},
+	{gpu.SWThermalTotal, gpu.SWThermalTime},
+	{gpu.HWThermalTotal, gpu.HWThermalTime},
+	{gpu.PowerBrakeTotal, gpu.PowerBrakeTime},
+	{gpu.NVLinkTxTotal, gpu.NVLinkTx},
+	{gpu.NVLinkRxTotal, gpu.NVLinkRx},
+}
+
+type odometer struct {
+	value gpu.Num
+	at    time.Time
+}
+
+// advance returns what was added since the last value. A total that fell has started again, and one that rose
+// impossibly fast is garbage: neither says how much was added.
+func (o *odometer) advance(now time.Time, value float64, signal gpu.Signal) (gpu.Measure, bool) {
+	m := gpu.Measure{Signal: signal, Sum: value - o.value.V, Seconds: now.Sub(o.at).Seconds()}
+	ok := o.value.OK && m.Sum >= 0 && m.Sum <= signal.Max()*(m.Seconds+1)
+	*o = odometer{gpu.Some(value), now}
+	return m, ok
+}
+
+// interval is what was measured since the last snapshot.
+type interval struct {
+	// seconds and joules leave out gaps in the record, in which nobody can be charged.
+	seconds   float64
+	joules    gpu.Num
+	activity  gpu.Activity
+	instances map[int]*gpu.Activity
+}
+
+// meter is all that is kept about one GPU.
+type meter struct {
+	device gpu.Device
+	start  time.Time
+	// capacity and layout outlast a failure, so that what is held of a failed GPU can still be told.
+	capacity gpu.Num
+	layout   []gpu.Instance
+
+	// latest is the last full reading of this interval.
+	latest    *gpu.Reading
+	interval  interval
+	presence  presence
+	odometers [len(odometers)]odometer
+	totals    gpu.Activity
+
+	instances map[int]instanceLife
+	accounts  map[tenantKey]*tenantAccount
+}
+
+type instanceLife struct {
+	profile string
+	start   time.Time
+}
+
+func newMeter(now time.Time) *meter {
+	return &meter{start: now, presence: presence{uses: map[useKey]*use{}}, accounts: map[tenantKey]*tenantAccount{}}
+}
+
+func (m *meter) addFull(now time.Time, r *gpu.Reading) {
+	iv := &m.interval
+	iv.seconds += r.Window
+	for _, measure := range r.Activity {
+		iv.activity.Add(measure)
+	}
+	if busy := busyOf(r); busy.Seconds > 0 {
+		busy.Signal = gpu.Busy
+		iv.activity.Add(busy)
+	}
+	for i, o := range odometers {
+		value := r.Values[o.field]
+		if r.Activity.Get(o.signal).Seconds > 0 { // GPM has counted this stretch.
+			m.odometers[i] = odometer{}
+		} else if value.OK {
+			m.addDifference(now, r, &m.odometers[i], value.V, o.signal)
+		}
+	}
+	for _, in := range r.Instances {
+		if iv.instances == nil {
+			iv.instances = map[int]*gpu.Activity{}
+		}
+		rebuilt := !slices.ContainsFunc(m.layout, func(old gpu.Instance) bool { return old.ID == in.ID && old.Profile == in.Profile })
+		if iv.instances[in.ID] == nil || rebuilt {
+			iv.instances[in.ID] = &gpu.Activity{}
+		}
+		for _, measure := range in.Activity {
+			iv.instances[in.ID].Add(measure)
+		}
+	}
+	m.latest, m.layout, m.capacity = r, r.Instances, r.Values[gpu.MemoryTotal].Or(m.capacity)
+}
+
+func (m *meter) addDifference(now time.Time, r *gpu.Reading, o *odometer, value float64, signal gpu.Signal) {
+	added, ok := o.advance(now, value, signal)
+	if !ok {
+		m.interval.activity.Add(gpu.Measure{Signal: signal}) // The counter is reported all the same.
+		return
+	}
+	m.interval.activity.Add(added)
+	// A difference that reaches back past this reading's window covers time for which no split is known.
+	if signal == gpu.Energy && r.Window > 0 && added.Seconds < r.Window*1.5 {
+		m.interval.joules = gpu.SumKnown(m.interval.joules, gpu.Some(added.Sum))
+	}
+}
+
+// busyOf picks a reading's best measure of the busy share.
+func busyOf(r *gpu.Reading) gpu.Measure {
+	if !r.MIG {
+		if busy := r.Activity.Get(gpu.GraphicsActive); busy.Seconds > 0 {
+			return busy
+		}
+		return r.Activity.Get(gpu.SampledBusy)
+	}
+	if !r.Partitioned {
+		return gpu.Measure{}
+	}
+	if len(r.Instances) == 0 {
+		return r.Activity.Get(gpu.SMActive)
+	}
+	// Under MIG the graphics engine's figure cannot be trusted, so the card is the sum of its instances.
+	mean, seconds := gpu.Some(0.0), 0.0
+	for _, in := range r.Instances {
+		sm := in.Activity.Get(gpu.SMActive)
+		mean, seconds = gpu.Sum(mean, gpu.Product(sm.Mean(), in.Share)), max(seconds, sm.Seconds)
+	}
+	if !mean.OK {
+		return gpu.Measure{}
+	}
+	return gpu.Measure{Sum: min(mean.V, 1) * seconds, Seconds: seconds}
+}
+
+// record returns the device's own part of the interval's record, and adds the interval to the counters.
+func (m *meter) record(now time.Time, health gpu.Health) GPU {
+	g := GPU{Device: m.device, Health: health, Start: m.start, Read: m.latest != nil}
+	for _, measure := range m.interval.activity {
+		if total := m.totals.Add(measure); g.Read {
+			g.Totals = append(g.Totals, total)
+		}
+	}
+	if !g.Read {
+		g.Values[gpu.MemoryTotal] = m.capacity
+		return g
+	}
+	g.Values, g.Activity = m.latest.Values, m.interval.activity
+	if g.Busy = g.Activity.Mean(gpu.Busy); !m.latest.MIG {
+		g.Busy = g.Busy.Or(g.Values[gpu.LatestBusy])
+	}
+
+	lives := make(map[int]instanceLife, len(m.layout))
+	for _, in := range m.layout {
+		life, known := m.instances[in.ID]
+		// An id that has passed to an instance of another shape rests for one interval, so that the old one can end.
+		if known && life.profile != in.Profile {
+			continue
+		}
+		if !known {
+			life = instanceLife{in.Profile, now}
+		}
+		lives[in.ID], in.Activity = life, *m.interval.instances[in.ID]
+		g.Instances = append(g.Instances, Instance{Instance: in, Start: life.start})
+	}
+	m.instances = lives
+	return g
+}
+
+func (m *meter) nextInterval() {
+	m.latest, m.interval = nil, interval{}
+	m.presence.nextInterval()
+}

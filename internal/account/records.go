@@ -1,0 +1,88 @@
+// Package account turns readings, process owners and allocations into shares, sums and counters. It does no I/O.
+//
+// The device is measured; processes only decide the split. So measured parts never add up to more than their device.
+package account
+
+import (
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// GPU is one GPU's record for an interval.
+type GPU struct {
+	Device gpu.Device
+	Health gpu.Health
+	// Start is when its counters were 0.
+	Start time.Time
+	// Read is false if it gave no reading in this interval.
+	Read   bool
+	Values gpu.Values
+	Busy   gpu.Num
+	// Activity covers the interval. Totals holds the same signals, summed since Start.
+	Activity, Totals gpu.Activity
+	// Held is the share of it that workloads hold.
+	Held      gpu.Num
+	Instances []Instance
+	Workloads []Workload
+	XGPU      gpu.Opt[XGPUs]
+}
+
+// Instance is one MIG instance's record for an interval.
+type Instance struct {
+	gpu.Instance
+	Start time.Time
+	// Held is the share of it that workloads hold.
+	Held gpu.Num
+}
+
+// Workload is one workload's record on one GPU or MIG instance. Its shares are of the whole card.
+type Workload struct {
+	Identity workload.Identity
+	Instance gpu.Opt[int]
+	Profile  string
+	Start    time.Time
+	// Ended marks a last record: the workload was there during the interval, and is gone at its end.
+	Ended bool
+
+	Mode     allocation.Mode
+	Provider string
+	Share    gpu.Num
+	Limits   allocation.Limits
+	// XGPU says that it is, or until it ended was, a slice with a memory limit.
+	XGPU bool
+
+	Memory, Compute gpu.Num
+	// SM and Tensor are those of its GPU or instance, where it is alone there.
+	SM, Tensor gpu.Num
+
+	HeldSeconds, ComputeSeconds, Joules gpu.Num
+
+	Processes []Process
+}
+
+// Process is one process's record.
+type Process struct {
+	workload.Process
+	Memory, Compute gpu.Num
+}
+
+// Policy is how a card's xGPUs are isolated, numbered as in Huawei CCE.
+type Policy int
+
+// The policies.
+const (
+	MemoryIsolated Policy = iota
+	BothIsolated
+	NoXGPU
+)
+
+// XGPUs sums up the slices of one GPU.
+type XGPUs struct {
+	Count                 int
+	Memory, MemoryLimit   gpu.Num
+	Compute, ComputeLimit gpu.Num
+	Policy                Policy
+}

@@ -1,0 +1,160 @@
+package account
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// idleBelow is the busy share under which a device counts as idle.
+const idleBelow = 0.001
+
+// place is a whole GPU or one MIG instance, with the tenants that divide it.
+type place struct {
+	tenants  []*tenant
+	presence *presence
+	// share is its part of the card, and busy its busy share of the whole card.
+	share, busy gpu.Num
+	// seconds is how much of the interval busy was measured for.
+	seconds                 float64
+	memoryUsed, memoryTotal gpu.Num
+	activity                gpu.Activity
+	instance                bool
+}
+
+// mps is what a place's MPS server did for its clients.
+type mps struct {
+	clients []*tenant
+	// weight is that of the server's samples, which were its clients' work.
+	weight float64
+}
+
+// separateMPS takes the server's samples from its workload, and returns the tenants that did work of their own.
+func (p *place) separateMPS() (m mps, workers []*tenant) {
+	sampled := false
+	for _, t := range p.tenants {
+		if t.anyUse(func(u *use) bool { return u.mpsClient }) {
+			m.clients = append(m.clients, t)
+			sampled = sampled || t.anyUse(func(u *use) bool { return u.mpsClient && u.weight > 0 })
+		}
+	}
+	// Any process can take the server's name, so the name counts only beside clients.
+	isServer := func(u *use) bool { return len(m.clients) > 0 && !u.mpsClient && u.process.Name == mpsServer }
+	for _, t := range p.tenants {
+		for _, u := range t.uses {
+			if isServer(u) {
+				m.weight, u.weight = m.weight+u.weight, 0
+			}
+		}
+		if t.anyUse(func(u *use) bool { return !isServer(u) }) {
+			workers = append(workers, t)
+		}
+	}
+	if sampled { // The driver has split the work among the clients itself.
+		m.weight = 0
+	}
+	return m, workers
+}
+
+// divideCompute gives each tenant its part of the busy share and of the energy.
+func (p *place) divideCompute() {
+	m, workers := p.separateMPS()
+	total := p.presence.strayWeight + m.weight
+	var present []*tenant
+	for _, t := range p.tenants {
+		total += t.weight()
+		if t.holding != nil || t.exclusive() || slices.Contains(workers, t) {
+			present = append(present, t)
+		}
+	}
+	for _, t := range p.tenants {
+		works := slices.Contains(workers, t)
+		owner := len(present) == 1 && present[0] == t && t.exclusive()
+		alone := owner || works && len(workers) == 1 && !p.presence.stray && !p.presence.blind()
+		early := t.anyUse(func(u *use) bool { return u.early })
+		// unseen says that it may have had processes that were not seen.
+		unseen := p.presence.blind() || t.unmatched && t.holding != nil || len(t.uses) == 0 && t.ledger().Memory.V > 0
+		client := slices.Contains(m.clients, t)
+
+		switch {
+		case owner, alone && p.instance:
+			t.compute, t.energyShare = p.busy, p.share
+		case client && m.weight > 0 && len(m.clients) == 1 && early:
+			t.compute = gpu.Product(p.busy, gpu.Some((t.weight()+m.weight)/total))
+		case p.busy.OK && p.busy.V < idleBelow && total == 0:
+			t.compute = gpu.Some(0.0)
+		case client && m.weight > 0: // The server's samples do not say whose work they were.
+		case t.weight() > 0:
+			t.compute = gpu.Product(p.busy, gpu.Some(t.weight()/total))
+		case !unseen && !works, works && total > 0:
+			t.compute = gpu.Product(p.busy, gpu.Some(0.0))
+		case alone && early:
+			t.compute = p.busy
+		}
+		t.measured, t.energyShare = t.compute.OK, t.energyShare.Or(t.compute)
+		if alone {
+			t.sm, t.tensor = p.activity.Mean(gpu.SMActive), p.activity.Mean(gpu.TensorActive)
+		}
+		t.memory = p.memoryOf(t, owner, unseen)
+	}
+	p.addProviderCompute()
+}
+
+// addProviderCompute gives the tenants that could not be measured their virtualizer's figure, within what is left.
+func (p *place) addProviderCompute() {
+	left, claimed := p.busy.Or(p.share).V, 0.0
+	for _, t := range p.tenants {
+		if left -= t.compute.V; !t.measured {
+			claimed += t.ledger().Compute.V
+		}
+	}
+	for _, t := range p.tenants {
+		if figure := t.ledger().Compute; !t.measured && figure.OK {
+			if t.compute = figure; claimed > max(left, 0) {
+				t.compute.V *= max(left, 0) / claimed
+			}
+		}
+	}
+}
+
+// memoryOf is a tenant's memory by the driver's account, where that can tell.
+func (p *place) memoryOf(t *tenant, owner, unseen bool) gpu.Num {
+	sum := gpu.Some(0.0)
+	for _, u := range t.uses {
+		if u.late {
+			sum = gpu.Sum(sum, u.memory)
+		}
+	}
+	switch {
+	case t.running() && sum.OK:
+		return sum
+	case !t.running() && !unseen:
+		return gpu.Some(0.0)
+	case owner && t.holding != nil:
+		return p.memoryUsed
+	default:
+		return gpu.Num{}
+	}
+}
+
+// addProviderMemory gives the tenants whose memory the driver does not show their virtualizer's figure.
+// Tenants write those figures themselves, so the smallest come first and any that does not fit is left out.
+func (p *place) addProviderMemory() {
+	left := p.memoryTotal.Or(gpu.Some[float64](gpu.MaxMemory)).V
+	var unknown []*tenant
+	for _, t := range p.tenants {
+		if p.memoryTotal.OK && t.memory.V > p.memoryTotal.V {
+			t.memory = gpu.Num{}
+		}
+		if left -= t.memory.V; !t.memory.OK && t.ledger().Memory.OK {
+			unknown = append(unknown, t)
+		}
+	}
+	slices.SortStableFunc(unknown, func(a, b *tenant) int { return cmp.Compare(a.ledger().Memory.V, b.ledger().Memory.V) })
+	for _, t := range unknown {
+		if figure := t.ledger().Memory; figure.V <= max(left, 0) {
+			t.memory, left = figure, left-figure.V
+		}
+	}
+}

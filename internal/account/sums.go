@@ -1,0 +1,113 @@
+package account
+
+import (
+	"slices"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+func sumXGPUs(g *GPU) XGPUs {
+	zero := gpu.Some(0.0)
+	x := XGPUs{Memory: zero, MemoryLimit: zero, Compute: zero, ComputeLimit: zero, Policy: NoXGPU}
+	for i := range g.Workloads {
+		w := &g.Workloads[i]
+		if !w.XGPU {
+			continue
+		}
+		if w.Ended { // What it used before it ended is part of the interval.
+			x.Compute.V += w.Compute.V
+			continue
+		}
+		x.Count++
+		x.Memory, x.MemoryLimit = gpu.Sum(x.Memory, w.Memory), gpu.Sum(x.MemoryLimit, w.Limits.Memory)
+		x.Compute, x.ComputeLimit = gpu.Sum(x.Compute, w.Compute), gpu.Sum(x.ComputeLimit, w.Limits.Compute)
+		if w.Limits.Isolated {
+			x.Policy = BothIsolated
+		} else if x.Policy == NoXGPU {
+			x.Policy = MemoryIsolated
+		}
+	}
+	return x
+}
+
+// Summary is a node's GPUs taken together.
+type Summary struct {
+	Counts []Count
+	// Model is the most common one. A tie goes to the lowest index.
+	Model                               string
+	Busy                                gpu.Num
+	MemoryTotal, MemoryUsed, MemoryFree gpu.Num
+	XGPU                                gpu.Opt[NodeXGPUs]
+}
+
+// Count is the number of a node's GPUs of one model, in each state.
+type Count struct {
+	Model   string
+	ByState map[gpu.Health]int
+}
+
+// NodeXGPUs sums up the slices of a node.
+type NodeXGPUs struct {
+	Count, Pending      int
+	Memory, MemoryLimit gpu.Num
+	// MemoryShare and ComputeShare are of all the node's GPUs, with or without slices.
+	MemoryShare, ComputeShare gpu.Num
+}
+
+// Summarize sums up GPUs, which must be in the order of their indexes.
+// Unidentified GPUs have failed, and count under no model. Pending xGPUs have no card yet.
+func Summarize(gpus []GPU, unidentified, pending int) Summary {
+	var s Summary
+	busy, measured, partial := gpu.Num{}, 0.0, false
+	for i := range gpus {
+		g := &gpus[i]
+		s.count(gpu.Model(g.Device.Name), g.Health, 1)
+		s.MemoryTotal = gpu.SumKnown(s.MemoryTotal, g.Values[gpu.MemoryTotal])
+		s.MemoryUsed = gpu.SumKnown(s.MemoryUsed, g.Values[gpu.MemoryUsed])
+		s.MemoryFree = gpu.SumKnown(s.MemoryFree, g.Values[gpu.MemoryFree])
+		busy, measured = gpu.SumKnown(busy, g.Busy), measured+gpu.Flag(g.Busy.OK)
+		partial = partial || !g.Read && g.Health != gpu.Failed
+	}
+	s.Busy = gpu.Ratio(busy, gpu.Some(measured))
+	// Sums that leave out a working GPU would read as a drop in use.
+	if partial {
+		s.Busy, s.MemoryUsed, s.MemoryFree = gpu.Num{}, gpu.Num{}, gpu.Num{}
+	}
+
+	most := 0
+	for _, c := range s.Counts {
+		if n := c.ByState[gpu.Healthy] + c.ByState[gpu.Degraded] + c.ByState[gpu.Failed]; n > most && c.Model != "" {
+			s.Model, most = c.Model, n
+		}
+	}
+	if unidentified > 0 {
+		s.count("", gpu.Failed, unidentified)
+	}
+	if len(gpus) > 0 && gpus[0].XGPU.OK {
+		s.XGPU = gpu.Some(sumNodeXGPUs(gpus, s.MemoryTotal, pending))
+	}
+	return s
+}
+
+func (s *Summary) count(model string, state gpu.Health, n int) {
+	at := slices.IndexFunc(s.Counts, func(c Count) bool { return c.Model == model })
+	if at < 0 {
+		at, s.Counts = len(s.Counts), append(s.Counts, Count{model, map[gpu.Health]int{}})
+	}
+	s.Counts[at].ByState[state] += n
+}
+
+func sumNodeXGPUs(gpus []GPU, memory gpu.Num, pending int) NodeXGPUs {
+	n := NodeXGPUs{Pending: pending, Memory: gpu.Some(0.0), MemoryLimit: gpu.Some(0.0)}
+	compute := gpu.Some(0.0)
+	for i := range gpus {
+		x := gpus[i].XGPU.V
+		n.Count, n.MemoryLimit = n.Count+x.Count, gpu.Sum(n.MemoryLimit, x.MemoryLimit)
+		// A card that has failed and says nothing must not blank out the rest of the node.
+		if gpus[i].Read || gpus[i].Health != gpu.Failed {
+			n.Memory, compute = gpu.Sum(n.Memory, x.Memory), gpu.Sum(compute, x.Compute)
+		}
+	}
+	n.MemoryShare, n.ComputeShare = gpu.Ratio(n.Memory, memory), gpu.Ratio(compute, gpu.Some(float64(len(gpus))))
+	return n
+}

@@ -1,0 +1,147 @@
+// Package hami reads the slices of HAMi and Volcano vGPU from the cache file that each container keeps.
+// The container can write that file and its folder, so nothing in them is trusted.
+package hami
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+const (
+	maxFolders = 100_000
+	// maxEntries bounds one container's folder, and maxTries the files in it that are opened.
+	maxEntries = 256
+	maxTries   = 4
+)
+
+// Provider reads the folders under which the virtualizers keep one folder for each container.
+type Provider struct {
+	// Root is where the host is mounted, and Dirs are paths on the host.
+	Root string
+	Dirs []string
+}
+
+// Name implements allocation.Provider.
+func (Provider) Name() string { return "hami" }
+
+// Read implements allocation.Provider.
+func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
+	var report allocation.Report
+	for _, dir := range p.Dirs {
+		path := filepath.Join(p.Root, dir)
+		folders, err := hostfs.ReadDir(path, maxFolders)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			report.Problems = append(report.Problems, gpu.Warn("xGPU folder "+dir,
+				fmt.Sprintf("xGPU slices cannot be listed: %v. Check xgpu.hami_dirs, and let the collector read the folder.", err)))
+			continue
+		}
+		report.Virtualizer = true
+		for _, folder := range folders {
+			if ctx.Err() != nil {
+				return report, ctx.Err()
+			}
+			report.Claims = append(report.Claims, readContainer(path, folder, vendorOf(dir))...)
+		}
+	}
+	return report, nil
+}
+
+// vendorOf tells the two products, which write the same files, apart by their folders.
+func vendorOf(dir string) string {
+	if dir = filepath.ToSlash(filepath.Clean(dir)); strings.HasSuffix(dir, "/vgpu/vgpu/containers") || dir == "/tmp/vgpu/containers" {
+		return "volcano"
+	}
+	return "hami"
+}
+
+// readContainer reads a folder named PODUID_CONTAINER.
+func readContainer(parent string, folder fs.DirEntry, vendor string) []allocation.Claim {
+	uid, container, ok := strings.Cut(strings.ToValidUTF8(folder.Name(), "?"), "_")
+	if !ok || uid == "" || container == "" {
+		return nil
+	}
+	claim := allocation.Claim{
+		Workload:  workload.Identity{Kind: workload.Kubernetes, PodUID: uid, ContainerName: container},
+		Authority: allocation.FromFolder,
+		Provider:  vendor,
+		Mode:      allocation.XGPU,
+	}
+	path := filepath.Join(parent, folder.Name())
+	found, err := []slice(nil), fmt.Errorf("%s is not a folder", path)
+	if folder.IsDir() {
+		found, err = readNewest(path)
+	}
+	if err != nil {
+		// Until a process has touched the GPU, the folder says only that there is a slice somewhere.
+		if !errors.Is(err, errStarting) && !errors.Is(err, fs.ErrNotExist) {
+			claim.Defect = err.Error()
+		}
+		return []allocation.Claim{claim}
+	}
+	claims := make([]allocation.Claim, len(found))
+	for i, s := range found {
+		claim.Target, claim.Limits, claim.Ledger = allocation.Target{UUID: s.uuid}, s.limits, gpu.Some(s.slots)
+		claims[i] = claim
+	}
+	return claims
+}
+
+// readNewest reads the newest valid cache file. Older ones are left by earlier runs of the container.
+func readNewest(folder string) ([]slice, error) {
+	entries, err := hostfs.ReadDir(folder, maxEntries)
+	if err != nil {
+		return nil, err
+	}
+	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.HasSuffix(e.Name(), ".cache") })
+	if len(entries) > 1 {
+		modified := make(map[string]time.Time, len(entries))
+		for _, e := range entries {
+			if info, err := e.Info(); err == nil {
+				modified[e.Name()] = info.ModTime()
+			}
+		}
+		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return modified[b.Name()].Compare(modified[a.Name()]) })
+	}
+	first := errStarting
+	for i, e := range entries[:min(len(entries), maxTries)] {
+		found, err := readCache(filepath.Join(folder, e.Name()))
+		if err == nil {
+			return found, nil
+		}
+		if i == 0 {
+			first = err
+		}
+	}
+	return nil, first
+}
+
+func readCache(path string) ([]slice, error) {
+	file, info, err := hostfs.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// The writer creates the file empty and sizes it at once.
+	if info.Size() == 0 && time.Since(info.ModTime()).Abs() < time.Second {
+		return nil, errStarting
+	}
+	found, err := parseCache(file, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a usable cache file: %w", path, err)
+	}
+	return found, nil
+}

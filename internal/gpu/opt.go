@@ -1,0 +1,72 @@
+// Package gpu holds the plain data that sources produce: devices, readings and what went wrong.
+// Every value is in base units, and every share runs from 0 to 1.
+package gpu
+
+// Opt is a value that may be unknown. Its zero value is unknown.
+type Opt[T any] struct {
+	V  T
+	OK bool
+}
+
+// Some returns a known value.
+func Some[T any](v T) Opt[T] { return Opt[T]{V: v, OK: true} }
+
+// Or returns o if it is known, else other.
+func (o Opt[T]) Or(other Opt[T]) Opt[T] {
+	if o.OK {
+		return o
+	}
+	return other
+}
+
+// Num is a measurement that may be unknown.
+type Num = Opt[float64]
+
+// Ratio divides two measurements. It is unknown if either is, or if whole is not positive.
+func Ratio(part, whole Num) Num {
+	if !part.OK || !whole.OK || whole.V <= 0 {
+		return Num{}
+	}
+	return Some(part.V / whole.V)
+}
+
+// Product multiplies two measurements. It is unknown if either is.
+func Product(a, b Num) Num {
+	if !a.OK || !b.OK {
+		return Num{}
+	}
+	return Some(a.V * b.V)
+}
+
+// Sum adds two measurements. It is unknown if either is.
+func Sum(a, b Num) Num {
+	if !a.OK || !b.OK {
+		return Num{}
+	}
+	return Some(a.V + b.V)
+}
+
+// SumKnown adds whichever of two measurements are known.
+func SumKnown(a, b Num) Num { return Sum(a, b).Or(a).Or(b) }
+
+// Flag is 1 for true and 0 for false.
+func Flag(on bool) float64 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// Set is a set of up to 64 enumerated values.
+type Set[T ~uint8] uint64
+
+// Has reports whether v is in the set.
+func (s Set[T]) Has(v T) bool { return s&(1<<v) != 0 }
+
+// With returns the set with values added.
+func (s Set[T]) With(values ...T) Set[T] {
+	for _, v := range values {
+		s |= 1 << v
+	}
+	return s
+}

@@ -1,0 +1,68 @@
+package gpu
+
+// Reading is what a source learnt from one look at one GPU.
+type Reading struct {
+	// Full is false for a drain, which has processes and samples only.
+	Full bool
+	// Window is the seconds since the previous full reading; 0 where there is no unbroken record since.
+	Window   float64
+	Values   Values
+	Activity Activity
+
+	MIG bool
+	// Partitioned says that Instances is the whole list.
+	Partitioned bool
+	Instances   []Instance
+
+	// Listed says that Processes is the whole list.
+	Listed    bool
+	Processes []Process
+	Samples   []Sample
+
+	// Failures are the calls that failed and cost only their own values.
+	Failures []Failure
+	// Gaps say what this GPU cannot report, and why.
+	Gaps []Problem
+}
+
+// Instance is a MIG GPU instance.
+type Instance struct {
+	ID      int
+	Profile string
+	// UUIDs are those of its MIG devices, one for each compute instance.
+	UUIDs []string
+	// Share is its part of the card's slices.
+	Share Num
+	// Slices is its size, and Placement its first memory slice.
+	Slices, Placement Opt[int]
+
+	MemoryTotal, MemoryUsed, SMCount Num
+	Activity                         Activity
+}
+
+// Process is a process with a context on the GPU.
+type Process struct {
+	PID       int
+	Instance  Opt[int]
+	Memory    Num
+	MPSClient bool
+}
+
+// Sample is a process's use of the GPU since the last reading. Only the ratios between weights have meaning.
+type Sample struct {
+	PID    int
+	Weight float64
+}
+
+// Wanted is what a source is asked to read, so that it does no work for disabled metrics.
+type Wanted struct {
+	Fields          Set[Field]
+	Signals         Set[Signal]
+	InstanceSignals Set[Signal]
+	Processes       bool
+}
+
+// Everything asks for all that a source can read.
+func Everything() Wanted {
+	return Wanted{Fields: ^Set[Field](0), Signals: ^Set[Signal](0), InstanceSignals: ^Set[Signal](0), Processes: true}
+}

@@ -1,0 +1,94 @@
+package gpu
+
+import "fmt"
+
+// Depth is how much a sweep over the GPUs reads.
+type Depth uint8
+
+// The depths.
+const (
+	// Check only looks after the source itself.
+	Check Depth = iota
+	// Drain fetches the processes and the samples that the driver would soon forget.
+	Drain
+	// Full reads everything.
+	Full
+)
+
+// Fault is why a GPU gave no reading.
+type Fault string
+
+// The faults.
+const (
+	NoFault    Fault = ""
+	Lost       Fault = "lost"
+	Stuck      Fault = "stuck"
+	Crashed    Fault = "crashed"
+	NeedsReset Fault = "reset_required"
+	// Denied says nothing about the GPU: this process may not open it.
+	Denied Fault = "denied"
+	// DriverDown says nothing about the GPU: no call can work until the library is loaded again.
+	DriverDown Fault = "driver_down"
+)
+
+// Result is one GPU's part of a sweep: a reading, or a fault and its cause.
+type Result struct {
+	Device  Device
+	Reading Reading
+	Fault   Fault
+	Cause   string
+}
+
+// Failure is a call to the driver that did not succeed.
+type Failure struct {
+	Call  string
+	Code  int
+	Text  string
+	Fault Fault
+}
+
+func (f *Failure) Error() string { return fmt.Sprintf("%s: %s (%d)", f.Call, f.Text, f.Code) }
+
+// NodeState says whether a node's GPUs can be read. It is empty until the first attempt has ended.
+type NodeState string
+
+// The states.
+const (
+	NodeOK   NodeState = "ok"
+	Paused   NodeState = "paused"
+	NoDriver NodeState = "no_driver"
+	NoGPU    NodeState = "no_gpu"
+)
+
+// Survey is the outcome of a sweep as a whole.
+type Survey struct {
+	State NodeState
+	// Unidentified counts GPUs that failed before they could say who they are.
+	Unidentified int
+	Problems     []Problem
+}
+
+// Severity ranks problems.
+type Severity string
+
+// The severities.
+const (
+	// Note is a limit of the hardware or the set-up that needs no action.
+	Note    Severity = "note"
+	Warning Severity = "warning"
+	// Error is a GPU that cannot be read.
+	Error Severity = "error"
+)
+
+// Problem says what is missing, why, and the remedy.
+type Problem struct {
+	// Subject stays the same for as long as the problem lasts, so that it is reported once.
+	Subject  string
+	Severity Severity
+	Message  string
+}
+
+// Warn makes a problem of severity Warning.
+func Warn(subject, message string) Problem {
+	return Problem{Subject: subject, Severity: Warning, Message: message}
+}

@@ -1,0 +1,66 @@
+// Package hostfs opens files that someone else controls, such as those in a folder that a tenant can write.
+package hostfs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// ErrNotRegular is the error for a link, a FIFO, a device or a folder.
+var ErrNotRegular = errors.New("not a regular file")
+
+// Open opens a regular file without following a link to it and without blocking.
+func Open(path string) (*os.File, fs.FileInfo, error) {
+	// Merely opening a device can have effects, so look first. The flags cover a swap between the two steps.
+	if info, err := os.Lstat(path); err != nil {
+		return nil, nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, nil, fmt.Errorf("%s: %w", path, ErrNotRegular)
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|safeFlags, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%s: %w", path, ErrNotRegular)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
+// ReadFile reads a regular file of at most limit bytes.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, _, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %d bytes", path, limit)
+	}
+	return data, err
+}
+
+// ReadDir lists a folder of at most limit entries, in no particular order.
+func ReadDir(path string, limit int) ([]fs.DirEntry, error) {
+	dir, err := os.OpenFile(path, os.O_RDONLY|folderFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(limit + 1)
+	if len(entries) > limit {
+		return nil, fmt.Errorf("%s has more than the limit of %d entries", path, limit)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	return entries, err
+}

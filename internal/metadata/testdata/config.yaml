@@ -1,0 +1,807 @@
+default:
+all_set:
+  metrics:
+    gpu_schedule_policy:
+      enabled: true
+    hw.energy:
+      enabled: true
+    hw.errors:
+      enabled: true
+    hw.fan.speed_ratio:
+      enabled: true
+    hw.gpu.io:
+      enabled: true
+    hw.gpu.memory.limit:
+      enabled: true
+    hw.gpu.memory.usage:
+      enabled: true
+    hw.gpu.memory.utilization:
+      enabled: true
+    hw.gpu.utilization:
+      enabled: true
+    hw.power:
+      enabled: true
+    hw.status:
+      enabled: true
+    hw.temperature:
+      enabled: true
+    nvidia.gpu.allocation.share:
+      enabled: true
+    nvidia.gpu.busy.time:
+      enabled: true
+    nvidia.gpu.c2c.io:
+      enabled: true
+    nvidia.gpu.cache.hit_ratio:
+      enabled: true
+    nvidia.gpu.engine.utilization:
+      enabled: true
+    nvidia.gpu.graphics_engine.utilization:
+      enabled: true
+    nvidia.gpu.info:
+      enabled: true
+    nvidia.gpu.memory.clock:
+      enabled: true
+    nvidia.gpu.memory.free:
+      enabled: true
+    nvidia.gpu.memory.remapped_rows:
+      enabled: true
+    nvidia.gpu.memory.reserved:
+      enabled: true
+    nvidia.gpu.memory.retired_pages:
+      enabled: true
+    nvidia.gpu.memory_copy.utilization:
+      enabled: true
+    nvidia.gpu.memory_interface.utilization:
+      enabled: true
+    nvidia.gpu.mig.allocation.share:
+      enabled: true
+    nvidia.gpu.mig.memory.limit:
+      enabled: true
+    nvidia.gpu.mig.memory.usage:
+      enabled: true
+    nvidia.gpu.mig.memory_interface.utilization:
+      enabled: true
+    nvidia.gpu.mig.pipe.utilization:
+      enabled: true
+    nvidia.gpu.mig.sm.count:
+      enabled: true
+    nvidia.gpu.mig.sm.occupancy:
+      enabled: true
+    nvidia.gpu.mig.sm.utilization:
+      enabled: true
+    nvidia.gpu.mig.tensor_pipe.utilization:
+      enabled: true
+    nvidia.gpu.node.device.count:
+      enabled: true
+    nvidia.gpu.node.info:
+      enabled: true
+    nvidia.gpu.node.memory.free:
+      enabled: true
+    nvidia.gpu.node.memory.limit:
+      enabled: true
+    nvidia.gpu.node.memory.usage:
+      enabled: true
+    nvidia.gpu.node.status:
+      enabled: true
+    nvidia.gpu.node.utilization:
+      enabled: true
+    nvidia.gpu.node.xgpu.compute.utilization:
+      enabled: true
+    nvidia.gpu.node.xgpu.count:
+      enabled: true
+    nvidia.gpu.node.xgpu.memory.limit:
+      enabled: true
+    nvidia.gpu.node.xgpu.memory.usage:
+      enabled: true
+    nvidia.gpu.node.xgpu.memory.utilization:
+      enabled: true
+    nvidia.gpu.node.xgpu.pending:
+      enabled: true
+    nvidia.gpu.nvlink.count:
+      enabled: true
+    nvidia.gpu.nvlink.errors:
+      enabled: true
+    nvidia.gpu.nvlink.io:
+      enabled: true
+    nvidia.gpu.nvlink.link.io:
+      enabled: true
+    nvidia.gpu.pcie.link.generation:
+      enabled: true
+    nvidia.gpu.pcie.link.width:
+      enabled: true
+    nvidia.gpu.pcie.replay:
+      enabled: true
+    nvidia.gpu.pipe.utilization:
+      enabled: true
+    nvidia.gpu.power.limit:
+      enabled: true
+    nvidia.gpu.process.compute.utilization:
+      enabled: true
+    nvidia.gpu.process.memory.usage:
+      enabled: true
+    nvidia.gpu.sm.clock:
+      enabled: true
+    nvidia.gpu.sm.occupancy:
+      enabled: true
+    nvidia.gpu.sm.time:
+      enabled: true
+    nvidia.gpu.sm.utilization:
+      enabled: true
+    nvidia.gpu.temperature.headroom:
+      enabled: true
+    nvidia.gpu.tensor_pipe.time:
+      enabled: true
+    nvidia.gpu.tensor_pipe.utilization:
+      enabled: true
+    nvidia.gpu.throttle.active:
+      enabled: true
+    nvidia.gpu.throttle.time:
+      enabled: true
+    nvidia.gpu.workload.allocation.share:
+      enabled: true
+    nvidia.gpu.workload.allocation.time:
+      enabled: true
+    nvidia.gpu.workload.compute.limit:
+      enabled: true
+    nvidia.gpu.workload.compute.limit_utilization:
+      enabled: true
+    nvidia.gpu.workload.compute.time:
+      enabled: true
+    nvidia.gpu.workload.compute.utilization:
+      enabled: true
+    nvidia.gpu.workload.energy:
+      enabled: true
+    nvidia.gpu.workload.info:
+      enabled: true
+    nvidia.gpu.workload.memory.limit:
+      enabled: true
+    nvidia.gpu.workload.memory.limit_utilization:
+      enabled: true
+    nvidia.gpu.workload.memory.usage:
+      enabled: true
+    nvidia.gpu.workload.sm.utilization:
+      enabled: true
+    nvidia.gpu.workload.tensor_pipe.utilization:
+      enabled: true
+    nvidia.gpu.xgpu.compute.limit:
+      enabled: true
+    nvidia.gpu.xgpu.compute.utilization:
+      enabled: true
+    nvidia.gpu.xgpu.count:
+      enabled: true
+    nvidia.gpu.xgpu.memory.allocation:
+      enabled: true
+    nvidia.gpu.xgpu.memory.limit:
+      enabled: true
+    nvidia.gpu.xgpu.memory.usage:
+      enabled: true
+    nvidia.gpu.xgpu.memory.utilization:
+      enabled: true
+    nvidia.gpu.xgpu.policy:
+      enabled: true
+    xgpu_core_percentage_total:
+      enabled: true
+    xgpu_core_percentage_used:
+      enabled: true
+    xgpu_device_health:
+      enabled: true
+    xgpu_memory_total:
+      enabled: true
+    xgpu_memory_used:
+      enabled: true
+  resource_attributes:
+    container.id:
+      enabled: true
+    container.runtime.name:
+      enabled: true
+    host.ip:
+      enabled: true
+    host.name:
+      enabled: true
+    hw.model:
+      enabled: true
+    hw.serial_number:
+      enabled: true
+    hw.vendor:
+      enabled: true
+    k8s.cluster.name:
+      enabled: true
+    k8s.container.name:
+      enabled: true
+    k8s.namespace.name:
+      enabled: true
+    k8s.node.name:
+      enabled: true
+    k8s.pod.name:
+      enabled: true
+    k8s.pod.uid:
+      enabled: true
+    nvidia.gpu.architecture:
+      enabled: true
+    nvidia.gpu.index:
+      enabled: true
+    nvidia.gpu.mig.instance_id:
+      enabled: true
+    nvidia.gpu.mig.profile:
+      enabled: true
+    nvidia.gpu.minor:
+      enabled: true
+    nvidia.gpu.model:
+      enabled: true
+    nvidia.gpu.pci.bus_id:
+      enabled: true
+    nvidia.gpu.product:
+      enabled: true
+    nvidia.gpu.uuid:
+      enabled: true
+    nvidia.gpu.workload.kind:
+      enabled: true
+    process.executable.name:
+      enabled: true
+    process.owner:
+      enabled: true
+    process.pid:
+      enabled: true
+    service.instance.id:
+      enabled: true
+    service.name:
+      enabled: true
+    service.namespace:
+      enabled: true
+    slurm.account:
+      enabled: true
+    slurm.job.id:
+      enabled: true
+    slurm.partition:
+      enabled: true
+    user.name:
+      enabled: true
+    yarn.application.id:
+      enabled: true
+    yarn.container.id:
+      enabled: true
+none_set:
+  metrics:
+    gpu_schedule_policy:
+      enabled: false
+    hw.energy:
+      enabled: false
+    hw.errors:
+      enabled: false
+    hw.fan.speed_ratio:
+      enabled: false
+    hw.gpu.io:
+      enabled: false
+    hw.gpu.memory.limit:
+      enabled: false
+    hw.gpu.memory.usage:
+      enabled: false
+    hw.gpu.memory.utilization:
+      enabled: false
+    hw.gpu.utilization:
+      enabled: false
+    hw.power:
+      enabled: false
+    hw.status:
+      enabled: false
+    hw.temperature:
+      enabled: false
+    nvidia.gpu.allocation.share:
+      enabled: false
+    nvidia.gpu.busy.time:
+      enabled: false
+    nvidia.gpu.c2c.io:
+      enabled: false
+    nvidia.gpu.cache.hit_ratio:
+      enabled: false
+    nvidia.gpu.engine.utilization:
+      enabled: false
+    nvidia.gpu.graphics_engine.utilization:
+      enabled: false
+    nvidia.gpu.info:
+      enabled: false
+    nvidia.gpu.memory.clock:
+      enabled: false
+    nvidia.gpu.memory.free:
+      enabled: false
+    nvidia.gpu.memory.remapped_rows:
+      enabled: false
+    nvidia.gpu.memory.reserved:
+      enabled: false
+    nvidia.gpu.memory.retired_pages:
+      enabled: false
+    nvidia.gpu.memory_copy.utilization:
+      enabled: false
+    nvidia.gpu.memory_interface.utilization:
+      enabled: false
+    nvidia.gpu.mig.allocation.share:
+      enabled: false
+    nvidia.gpu.mig.memory.limit:
+      enabled: false
+    nvidia.gpu.mig.memory.usage:
+      enabled: false
+    nvidia.gpu.mig.memory_interface.utilization:
+      enabled: false
+    nvidia.gpu.mig.pipe.utilization:
+      enabled: false
+    nvidia.gpu.mig.sm.count:
+      enabled: false
+    nvidia.gpu.mig.sm.occupancy:
+      enabled: false
+    nvidia.gpu.mig.sm.utilization:
+      enabled: false
+    nvidia.gpu.mig.tensor_pipe.utilization:
+      enabled: false
+    nvidia.gpu.node.device.count:
+      enabled: false
+    nvidia.gpu.node.info:
+      enabled: false
+    nvidia.gpu.node.memory.free:
+      enabled: false
+    nvidia.gpu.node.memory.limit:
+      enabled: false
+    nvidia.gpu.node.memory.usage:
+      enabled: false
+    nvidia.gpu.node.status:
+      enabled: false
+    nvidia.gpu.node.utilization:
+      enabled: false
+    nvidia.gpu.node.xgpu.compute.utilization:
+      enabled: false
+    nvidia.gpu.node.xgpu.count:
+      enabled: false
+    nvidia.gpu.node.xgpu.memory.limit:
+      enabled: false
+    nvidia.gpu.node.xgpu.memory.usage:
+      enabled: false
+    nvidia.gpu.node.xgpu.memory.utilization:
+      enabled: false
+    nvidia.gpu.node.xgpu.pending:
+      enabled: false
+    nvidia.gpu.nvlink.count:
+      enabled: false
+    nvidia.gpu.nvlink.errors:
+      enabled: false
+    nvidia.gpu.nvlink.io:
+      enabled: false
+    nvidia.gpu.nvlink.link.io:
+      enabled: false
+    nvidia.gpu.pcie.link.generation:
+      enabled: false
+    nvidia.gpu.pcie.link.width:
+      enabled: false
+    nvidia.gpu.pcie.replay:
+      enabled: false
+    nvidia.gpu.pipe.utilization:
+      enabled: false
+    nvidia.gpu.power.limit:
+      enabled: false
+    nvidia.gpu.process.compute.utilization:
+      enabled: false
+    nvidia.gpu.process.memory.usage:
+      enabled: false
+    nvidia.gpu.sm.clock:
+      enabled: false
+    nvidia.gpu.sm.occupancy:
+      enabled: false
+    nvidia.gpu.sm.time:
+      enabled: false
+    nvidia.gpu.sm.utilization:
+      enabled: false
+    nvidia.gpu.temperature.headroom:
+      enabled: false
+    nvidia.gpu.tensor_pipe.time:
+      enabled: false
+    nvidia.gpu.tensor_pipe.utilization:
+      enabled: false
+    nvidia.gpu.throttle.active:
+      enabled: false
+    nvidia.gpu.throttle.time:
+      enabled: false
+    nvidia.gpu.workload.allocation.share:
+      enabled: false
+    nvidia.gpu.workload.allocation.time:
+      enabled: false
+    nvidia.gpu.workload.compute.limit:
+      enabled: false
+    nvidia.gpu.workload.compute.limit_utilization:
+      enabled: false
+    nvidia.gpu.workload.compute.time:
+      enabled: false
+    nvidia.gpu.workload.compute.utilization:
+      enabled: false
+    nvidia.gpu.workload.energy:
+      enabled: false
+    nvidia.gpu.workload.info:
+      enabled: false
+    nvidia.gpu.workload.memory.limit:
+      enabled: false
+    nvidia.gpu.workload.memory.limit_utilization:
+      enabled: false
+    nvidia.gpu.workload.memory.usage:
+      enabled: false
+    nvidia.gpu.workload.sm.utilization:
+      enabled: false
+    nvidia.gpu.workload.tensor_pipe.utilization:
+      enabled: false
+    nvidia.gpu.xgpu.compute.limit:
+      enabled: false
+    nvidia.gpu.xgpu.compute.utilization:
+      enabled: false
+    nvidia.gpu.xgpu.count:
+      enabled: false
+    nvidia.gpu.xgpu.memory.allocation:
+      enabled: false
+    nvidia.gpu.xgpu.memory.limit:
+      enabled: false
+    nvidia.gpu.xgpu.memory.usage:
+      enabled: false
+    nvidia.gpu.xgpu.memory.utilization:
+      enabled: false
+    nvidia.gpu.xgpu.policy:
+      enabled: false
+    xgpu_core_percentage_total:
+      enabled: false
+    xgpu_core_percentage_used:
+      enabled: false
+    xgpu_device_health:
+      enabled: false
+    xgpu_memory_total:
+      enabled: false
+    xgpu_memory_used:
+      enabled: false
+  resource_attributes:
+    container.id:
+      enabled: false
+    container.runtime.name:
+      enabled: false
+    host.ip:
+      enabled: false
+    host.name:
+      enabled: false
+    hw.model:
+      enabled: false
+    hw.serial_number:
+      enabled: false
+    hw.vendor:
+      enabled: false
+    k8s.cluster.name:
+      enabled: false
+    k8s.container.name:
+      enabled: false
+    k8s.namespace.name:
+      enabled: false
+    k8s.node.name:
+      enabled: false
+    k8s.pod.name:
+      enabled: false
+    k8s.pod.uid:
+      enabled: false
+    nvidia.gpu.architecture:
+      enabled: false
+    nvidia.gpu.index:
+      enabled: false
+    nvidia.gpu.mig.instance_id:
+      enabled: false
+    nvidia.gpu.mig.profile:
+      enabled: false
+    nvidia.gpu.minor:
+      enabled: false
+    nvidia.gpu.model:
+      enabled: false
+    nvidia.gpu.pci.bus_id:
+      enabled: false
+    nvidia.gpu.product:
+      enabled: false
+    nvidia.gpu.uuid:
+      enabled: false
+    nvidia.gpu.workload.kind:
+      enabled: false
+    process.executable.name:
+      enabled: false
+    process.owner:
+      enabled: false
+    process.pid:
+      enabled: false
+    service.instance.id:
+      enabled: false
+    service.name:
+      enabled: false
+    service.namespace:
+      enabled: false
+    slurm.account:
+      enabled: false
+    slurm.job.id:
+      enabled: false
+    slurm.partition:
+      enabled: false
+    user.name:
+      enabled: false
+    yarn.application.id:
+      enabled: false
+    yarn.container.id:
+      enabled: false
+filter_set_include:
+  resource_attributes:
+    container.id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    container.runtime.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    host.ip:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    host.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    hw.model:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    hw.serial_number:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    hw.vendor:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    k8s.cluster.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    k8s.container.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    k8s.namespace.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    k8s.node.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    k8s.pod.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    k8s.pod.uid:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.architecture:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.index:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.mig.instance_id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.mig.profile:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.minor:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.model:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.pci.bus_id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.product:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.uuid:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    nvidia.gpu.workload.kind:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    process.executable.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    process.owner:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    process.pid:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    service.instance.id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    service.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    service.namespace:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    slurm.account:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    slurm.job.id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    slurm.partition:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    user.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    yarn.application.id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+    yarn.container.id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+filter_set_exclude:
+  resource_attributes:
+    container.id:
+      enabled: true
+      metrics_exclude:
+        - strict: "container.id-val"
+    container.runtime.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "container.runtime.name-val"
+    host.ip:
+      enabled: true
+      metrics_exclude:
+        - regexp: ".*"
+    host.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "host.name-val"
+    hw.model:
+      enabled: true
+      metrics_exclude:
+        - strict: "hw.model-val"
+    hw.serial_number:
+      enabled: true
+      metrics_exclude:
+        - strict: "hw.serial_number-val"
+    hw.vendor:
+      enabled: true
+      metrics_exclude:
+        - strict: "hw.vendor-val"
+    k8s.cluster.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.cluster.name-val"
+    k8s.container.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.container.name-val"
+    k8s.namespace.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.namespace.name-val"
+    k8s.node.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.node.name-val"
+    k8s.pod.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.pod.name-val"
+    k8s.pod.uid:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.pod.uid-val"
+    nvidia.gpu.architecture:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.architecture-val"
+    nvidia.gpu.index:
+      enabled: true
+      metrics_exclude:
+        - regexp: ".*"
+    nvidia.gpu.mig.instance_id:
+      enabled: true
+      metrics_exclude:
+        - regexp: ".*"
+    nvidia.gpu.mig.profile:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.mig.profile-val"
+    nvidia.gpu.minor:
+      enabled: true
+      metrics_exclude:
+        - regexp: ".*"
+    nvidia.gpu.model:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.model-val"
+    nvidia.gpu.pci.bus_id:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.pci.bus_id-val"
+    nvidia.gpu.product:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.product-val"
+    nvidia.gpu.uuid:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.uuid-val"
+    nvidia.gpu.workload.kind:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.workload.kind-val"
+    process.executable.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "process.executable.name-val"
+    process.owner:
+      enabled: true
+      metrics_exclude:
+        - strict: "process.owner-val"
+    process.pid:
+      enabled: true
+      metrics_exclude:
+        - regexp: ".*"
+    service.instance.id:
+      enabled: true
+      metrics_exclude:
+        - strict: "service.instance.id-val"
+    service.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "service.name-val"
+    service.namespace:
+      enabled: true
+      metrics_exclude:
+        - strict: "service.namespace-val"
+    slurm.account:
+      enabled: true
+      metrics_exclude:
+        - strict: "slurm.account-val"
+    slurm.job.id:
+      enabled: true
+      metrics_exclude:
+        - strict: "slurm.job.id-val"
+    slurm.partition:
+      enabled: true
+      metrics_exclude:
+        - strict: "slurm.partition-val"
+    user.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "user.name-val"
+    yarn.application.id:
+      enabled: true
+      metrics_exclude:
+        - strict: "yarn.application.id-val"
+    yarn.container.id:
+      enabled: true
+      metrics_exclude:
+        - strict: "yarn.container.id-val"

@@ -1,0 +1,102 @@
+// Package node drives the sources, the providers and the accounting of one GPU node, and returns snapshots of it.
+package node
+
+import (
+	"context"
+	"os"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/hami"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/worker"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// source reads GPUs. Its methods are called from one goroutine.
+type source interface {
+	Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Result)) gpu.Survey
+	Close()
+}
+
+// Options are what a node's user decides, beyond the configuration.
+type Options struct {
+	// Interval is how often snapshots are taken.
+	Interval time.Duration
+	Wanted   gpu.Wanted
+	// ProcessOwners asks for the user of every process.
+	ProcessOwners bool
+	Logger        *zap.Logger
+}
+
+// Node watches the GPUs of one machine.
+type Node struct {
+	cfg     Config
+	options Options
+	name    string
+	start   time.Time
+
+	ctx    context.Context
+	cancel context.CancelFunc
+	source source
+	// requests asks the sampler for a full sweep. It closes each channel when that is done.
+	requests chan chan<- struct{}
+	stopped  chan struct{}
+
+	// collecting serializes Collect, and guards the poller.
+	collecting sync.Mutex
+	poller     *allocation.Poller
+
+	// mu guards what the sampler and Collect share. It is never held while waiting for the driver.
+	mu       sync.Mutex
+	survey   gpu.Survey
+	devices  map[string]*deviceState
+	ledger   account.Ledger
+	proc     workload.Proc
+	pods     *workload.Pods
+	resolver *workload.Resolver
+	// noPIDs says why PIDs cannot be looked up, or is nil.
+	noPIDs error
+}
+
+// Start begins to watch the node. It cannot fail: what is missing shows in the snapshots.
+func Start(cfg Config, options Options) *Node {
+	n := &Node{
+		cfg: cfg, options: options, name: cfg.nodeName(), start: time.Now(),
+		requests: make(chan chan<- struct{}), stopped: make(chan struct{}),
+		devices: map[string]*deviceState{},
+		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
+	}
+	n.ctx, n.cancel = context.WithCancel(context.Background())
+	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
+	n.source = worker.New(worker.Config{
+		LibraryPath: cfg.NVML.LibraryPath, CallTimeout: cfg.NVML.CallTimeout, Wanted: options.Wanted, Logger: options.Logger,
+	})
+	n.poller = allocation.NewPoller(func(string) {}, n.providers()...)
+	go n.sample()
+	return n
+}
+
+func (n *Node) providers() []allocation.Provider {
+	if !n.options.Wanted.Processes {
+		return nil
+	}
+	return []allocation.Provider{hami.Provider{Root: n.cfg.RootPath, Dirs: n.cfg.XGPU.HAMiDirs}}
+}
+
+func (n *Node) onKubernetes() bool {
+	return os.Getenv(nodeNameVariable) != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || n.pods.Exist()
+}
+
+// Close ends the workers and any Collect in progress, within about a second even if the driver hangs.
+func (n *Node) Close() error {
+	n.cancel()
+	<-n.stopped
+	n.collecting.Lock()
+	defer n.collecting.Unlock()
+	return n.poller.Close()
+}

@@ -1,0 +1,70 @@
+package node
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// problems says what a snapshot lacks because of the driver or the collector's set-up.
+func (n *Node) problems(s *Snapshot) []gpu.Problem {
+	var problems []gpu.Problem
+	for _, d := range n.devices {
+		problems = append(problems, d.problems()...)
+	}
+	slices.SortFunc(problems, func(a, b gpu.Problem) int { return cmp.Compare(a.Subject, b.Subject) })
+	problems = append(slices.Clone(n.survey.Problems), problems...)
+	if !n.options.Wanted.Processes || len(s.GPUs) == 0 {
+		return problems
+	}
+
+	if n.noPIDs != nil {
+		problems = append(problems, gpu.Warn("process visibility", n.noPIDs.Error()))
+	} else if n.ledger.HasHiddenProcesses() {
+		problems = append(problems, gpu.Warn("process visibility", fmt.Sprintf(
+			"The driver lists processes that are not under %s, so their use goes to nobody. "+
+				"Mount the host's /proc there; if it has hidepid, add the collector to its gid.", n.proc.Dir())))
+	}
+	if err := n.pods.Err(); err != nil && slices.ContainsFunc(s.GPUs, hasNamelessPod) {
+		problems = append(problems, gpu.Warn("pod names", fmt.Sprintf(
+			"Pods and containers have no names: %v. Mount /var/log/pods and /var/log/containers under root_path, read-only.", err)))
+	}
+	return problems
+}
+
+func hasNamelessPod(g account.GPU) bool {
+	return slices.ContainsFunc(g.Workloads, func(w account.Workload) bool {
+		id := w.Identity
+		return id.Kind == workload.Kubernetes && (id.Pod == "" || id.PodUID == "" || id.ContainerName == "")
+	})
+}
+
+func (d *deviceState) problems() []gpu.Problem {
+	switch d.fault {
+	case gpu.NoFault:
+	case gpu.Denied:
+		return []gpu.Problem{gpu.Warn("access to "+d.device.UUID,
+			fmt.Sprintf("%s may not be read: %s. Give the collector access to its /dev/nvidia* file.", d.device, d.cause))}
+	default:
+		return []gpu.Problem{{
+			Subject: "reading of " + d.device.UUID, Severity: gpu.Error,
+			Message: fmt.Sprintf("%s has failed: %s. Look for Xid errors in the kernel log; it may need a reset.", d.device, d.cause),
+		}}
+	}
+	problems := slices.Clone(d.gaps)
+	for _, f := range d.failures {
+		remedy := "Its other values are not affected."
+		if f.Fault == gpu.Denied {
+			remedy = "On a GPU split by MIG that takes the MIG monitor capability (NVIDIA_MIG_MONITOR_DEVICES=all)."
+		}
+		subject := f.Call + " of " + d.device.UUID
+		if !slices.ContainsFunc(problems, func(p gpu.Problem) bool { return p.Subject == subject }) {
+			problems = append(problems, gpu.Warn(subject, fmt.Sprintf("%s lacks a value: %v. %s", d.device, &f, remedy)))
+		}
+	}
+	return problems
+}

@@ -1,0 +1,111 @@
+package node
+
+import (
+	"context"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// providerPatience is how long a snapshot waits for providers.
+const providerPatience = time.Second
+
+// Snapshot is a node over the interval since the last snapshot.
+type Snapshot struct {
+	Name       string
+	Kubernetes bool
+	// Start is when the node was first watched.
+	Start, Time time.Time
+	State       gpu.NodeState
+	GPUs        []account.GPU
+	Summary     account.Summary
+	// Problems say what is missing, and why.
+	Problems []gpu.Problem
+}
+
+// Collect reads the node and ends the interval. When ctx ends it returns what there is; readings that come later
+// count towards the next snapshot. It returns nil once the node is closed.
+func (n *Node) Collect(ctx context.Context) *Snapshot {
+	n.collecting.Lock()
+	defer n.collecting.Unlock()
+	if n.ctx.Err() != nil {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(n.ctx, cancel)()
+
+	patience, stop := context.WithTimeout(ctx, min(providerPatience, n.options.Interval/2))
+	defer stop()
+	n.poller.Begin(n.ctx, time.Now())
+	done := make(chan struct{})
+	select {
+	case n.requests <- done:
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	case <-ctx.Done():
+	}
+	reports := n.poller.Collect(patience, time.Now())
+	if n.ctx.Err() != nil {
+		return nil
+	}
+
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.snapshot(time.Now(), reports)
+}
+
+func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
+	n.pods.Refresh()
+	s := &Snapshot{Name: n.name, Kubernetes: n.onKubernetes(), Start: n.start, Time: now, State: n.survey.State}
+	health := n.health()
+	var table allocation.Table
+	if len(health) > 0 {
+		table = allocation.Merge(reports, n.ledger.Cards(), host{n})
+	}
+	s.GPUs = n.ledger.Settle(now, health, table)
+	s.Summary = account.Summarize(s.GPUs, n.survey.Unidentified, table.Pending)
+	if s.State == "" && len(s.GPUs) > 0 { // The first sweep is still under way.
+		s.State, s.Summary = gpu.NodeOK, account.Summary{}
+	}
+	s.Problems = append(n.problems(s), table.Problems...)
+	return s
+}
+
+// health returns the state of each GPU about which something can be said.
+func (n *Node) health() map[string]gpu.Health {
+	states := make(map[string]gpu.Health, len(n.devices))
+	for uuid, d := range n.devices {
+		switch {
+		case d.fault == gpu.Denied:
+		case d.fault != gpu.NoFault:
+			states[uuid] = gpu.Failed
+		case n.survey.State != gpu.NoDriver:
+			states[uuid] = gpu.Healthy
+		}
+	}
+	return states
+}
+
+// host answers the allocation table's questions.
+type host struct{ *Node }
+
+func (h host) Name(id workload.Identity) workload.Identity { return h.pods.Name(id) }
+
+func (h host) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
+	pod, found := h.pods.Find(id)
+	return pod, gpu.Opt[bool]{V: found, OK: h.pods.Listed()}
+}
+
+func (h host) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
+	if h.noPIDs != nil {
+		return workload.Identity{}, gpu.Opt[bool]{}
+	}
+	p, ok := h.resolver.Lookup(pid)
+	return p.Workload, gpu.Some(ok && !p.Gone)
+}

@@ -1,0 +1,128 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// In the map of a host's files, these prefixes mark content that is not the file's text.
+const (
+	linkPrefix = "\x00link "
+	hamiPrefix = "\x00hami "
+)
+
+// UID is the user who runs every process, and UserName that user's name.
+const (
+	UID      = 1000
+	UserName = "researcher"
+)
+
+type birth struct {
+	pid    int
+	cgroup string
+}
+
+func (w *Workload) cgroup() string {
+	switch {
+	case w.Pod != "":
+		return fmt.Sprintf("/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod%s.slice/cri-containerd-%s.scope",
+			strings.ReplaceAll(w.PodUID(), "-", "_"), w.ContainerID())
+	case w.Container != "":
+		return "/system.slice/docker-" + w.ContainerID() + ".scope"
+	case w.SlurmJob != "":
+		return "/system.slice/slurmstepd.scope/job_" + w.SlurmJob + "/step_0/user/task_0"
+	case w.YARN != "":
+		return "/hadoop-yarn/" + w.YARN
+	default:
+		return "/user.slice/user-1000.slice/session-1.scope"
+	}
+}
+
+// host returns the host's files, by path.
+func (n *Node) host() map[string]string {
+	s := &n.Scenario
+	files := map[string]string{
+		"proc/self/ns/pid": linkPrefix + "pid:[4026531836]",
+		"etc/passwd":       fmt.Sprintf("root:x:0:0::/root:/bin/sh\n%s:x:%d:%d::/home:/bin/sh\n", UserName, UID, UID),
+	}
+	if s.OwnPIDNamespace {
+		files["proc/self/ns/pid"] = linkPrefix + "pid:[4026532999]"
+	}
+	for i := range s.Workloads {
+		w := &s.Workloads[i]
+		if w.Pod != "" && !w.Deleted {
+			log := fmt.Sprintf("var/log/pods/%s_%s_%s/%s/%d.log", w.Namespace, w.Pod, w.PodUID(), w.Container, w.Restarts)
+			files[log] = ""
+			files[fmt.Sprintf("var/log/containers/%s_%s_%s-%s.log", w.Pod, w.Namespace, w.Container, w.ContainerID())] = linkPrefix + "/" + log
+		}
+		if w.Slices != nil {
+			files[w.CachePath()] = hamiPrefix + string(s.hamiCache(w))
+		}
+		for _, p := range w.Processes {
+			if !p.Killed {
+				maps.Copy(files, n.processFiles(w, p))
+			}
+		}
+	}
+	return files
+}
+
+func (n *Node) processFiles(w *Workload, p Process) map[string]string {
+	b := birth{p.PID, w.cgroup()}
+	if n.births[b] == 0 {
+		n.births[b] = 1000 + len(n.births)
+	}
+	name, dir := cmp.Or(p.Name, "python3"), fmt.Sprintf("proc/%d/", p.PID)
+	return map[string]string{
+		dir + "cgroup":  "0::" + b.cgroup + "\n",
+		dir + "stat":    fmt.Sprintf("%d (%.15s) S 1 %s%d%s\n", p.PID, name, strings.Repeat("0 ", 17), n.births[b], strings.Repeat(" 0", 30)),
+		dir + "status":  fmt.Sprintf("Name:\t%.15s\nUid:\t%[2]d\t%[2]d\t%[2]d\t%[2]d\n", name, UID),
+		dir + "environ": strings.Join(append([]string{"HOME=/home"}, w.Environment...), "\x00") + "\x00",
+	}
+}
+
+// writeHost writes what has changed. A process's stat comes last, since that is what says that it is new.
+func (n *Node) writeHost(files map[string]string) error {
+	for _, statFiles := range []bool{false, true} {
+		for name, content := range files {
+			if old, written := n.hostFiles[name]; written && old == content || statFiles != strings.HasSuffix(name, "/stat") {
+				continue
+			}
+			err := replace(filepath.Join(n.Root, name), func(temporary string) error {
+				if target, ok := strings.CutPrefix(content, linkPrefix); ok {
+					return os.Symlink(target, temporary)
+				}
+				if start, ok := strings.CutPrefix(content, hamiPrefix); ok {
+					return writeHAMiCache(temporary, []byte(start))
+				}
+				return os.WriteFile(temporary, []byte(content), 0o644)
+			})
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// pruneHost removes the files that are gone, and the folders of processes and pods that this leaves empty.
+func (n *Node) pruneHost(files map[string]string) error {
+	lasting := map[string]bool{"proc": true, "var/log/pods": true, "var/log/containers": true, hamiDir: true}
+	for name := range n.hostFiles {
+		if _, stays := files[name]; stays {
+			continue
+		}
+		if err := os.RemoveAll(filepath.Join(n.Root, name)); err != nil {
+			return err
+		}
+		for dir := filepath.Dir(name); !lasting[dir] && dir != "." && os.Remove(filepath.Join(n.Root, dir)) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
+	n.hostFiles = files
+	return nil
+}

@@ -1,0 +1,176 @@
+// A GPU's identity and its single readings. A value that the state lacks is not supported.
+#include "sim.h"
+#include <math.h>
+
+static nvmlReturn_t copy_text(const char *text, char *out, unsigned size) {
+	if (!text) return NVML_ERROR_NOT_SUPPORTED;
+	if (strlen(text) >= size) return NVML_ERROR_INSUFFICIENT_SIZE;
+	strcpy(out, text);
+	return NVML_SUCCESS;
+}
+
+#define TEXT(function, text) \
+	nvmlReturn_t function(nvmlDevice_t device, char *out, unsigned size) { \
+		DEVICE_CALL(); \
+		return copy_text(text, out, size); \
+	}
+#define ANSWER(name, out) \
+	double value; \
+	if (c.mig || !value_of(c.gpu, name, &value)) return NVML_ERROR_NOT_SUPPORTED; \
+	out = value
+#define NUMBER(function, type, name) \
+	nvmlReturn_t function(nvmlDevice_t device, type *out) { \
+		DEVICE_CALL(); \
+		ANSWER(name, *out); \
+		return NVML_SUCCESS; \
+	}
+#define CODEC(function, name) \
+	nvmlReturn_t function(nvmlDevice_t device, unsigned *out, unsigned *period) { \
+		DEVICE_CALL(); \
+		ANSWER(name, *out); \
+		*period = 167000; \
+		return mig_enabled(c.gpu) ? NVML_ERROR_NOT_SUPPORTED : NVML_SUCCESS; \
+	}
+
+TEXT(nvmlDeviceGetUUID, c.mig ? c.mig->uuid : c.gpu->uuid)
+TEXT(nvmlDeviceGetName, c.mig ? c.mig->name : text_of(c.gpu, "name"))
+TEXT(nvmlDeviceGetSerial, text_of(c.gpu, "serial"))
+TEXT(nvmlDeviceGetVbiosVersion, text_of(c.gpu, "vbios"))
+NUMBER(nvmlDeviceGetMinorNumber, unsigned, "minor")
+NUMBER(nvmlDeviceGetArchitecture, nvmlDeviceArchitecture_t, "architecture")
+NUMBER(nvmlDeviceGetEnforcedPowerLimit, unsigned, "power_limit")
+NUMBER(nvmlDeviceGetFanSpeed, unsigned, "fan")
+NUMBER(nvmlDeviceGetCurrPcieLinkGeneration, unsigned, "pcie_generation")
+NUMBER(nvmlDeviceGetCurrPcieLinkWidth, unsigned, "pcie_width")
+NUMBER(nvmlDeviceGetPcieReplayCounter, unsigned, "pcie_replays")
+NUMBER(nvmlDeviceGetCurrentClocksEventReasons, unsigned long long, "throttle")
+NUMBER(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long, "throttle")
+CODEC(nvmlDeviceGetEncoderUtilization, "encoder")
+CODEC(nvmlDeviceGetDecoderUtilization, "decoder")
+
+nvmlReturn_t nvmlSystemGetDriverVersion(char *out, unsigned size) {
+	SYSTEM_CALL();
+	return copy_text(text_of(&state.system, "driver"), out, size);
+}
+
+nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t device, nvmlPciInfo_t *pci) {
+	DEVICE_CALL();
+	return copy_text(text_of(c.gpu, "bus_id"), pci->busId, sizeof pci->busId);
+}
+
+nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t device, nvmlTemperatureSensors_t sensor, unsigned *out) {
+	DEVICE_CALL();
+	ANSWER("temperature", *out);
+	return sensor == NVML_TEMPERATURE_GPU ? NVML_SUCCESS : NVML_ERROR_INVALID_ARGUMENT;
+}
+
+nvmlReturn_t nvmlDeviceGetTemperatureV(nvmlDevice_t device, nvmlTemperature_t *out) {
+	DEVICE_CALL();
+	ANSWER("temperature", out->temperature);
+	return out->version == nvmlTemperature_v1 ? NVML_SUCCESS : NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+}
+
+nvmlReturn_t nvmlDeviceGetMarginTemperature(nvmlDevice_t device, nvmlMarginTemperature_t *out) {
+	DEVICE_CALL();
+	ANSWER("headroom", out->marginTemperature);
+	return out->version == nvmlMarginTemperature_v1 ? NVML_SUCCESS : NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+}
+
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *out) {
+	DEVICE_CALL();
+	ANSWER(type == NVML_CLOCK_SM ? "sm_clock" : type == NVML_CLOCK_MEM ? "memory_clock" : "", *out);
+	return NVML_SUCCESS;
+}
+
+static nvmlReturn_t memory_of(call *c, nvmlMemory_v2_t *out) {
+	double total, reserved = 0, used = 0;
+	if (c->mig) {
+		total = c->mig->total, used = c->mig->used;
+	} else if (!value_of(c->gpu, "memory_total", &total)) {
+		return NVML_ERROR_NOT_SUPPORTED;
+	} else {
+		value_of(c->gpu, "memory_reserved", &reserved);
+		value_of(c->gpu, "memory_used", &used);
+	}
+	out->total = total, out->reserved = reserved, out->used = used, out->free = fmax(total - reserved - used, 0);
+	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *out) {
+	DEVICE_CALL();
+	return out->version == nvmlMemory_v2 ? memory_of(&c, out) : NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+}
+
+nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *out) {
+	DEVICE_CALL();
+	nvmlMemory_v2_t m = {0};
+	nvmlReturn_t ret = memory_of(&c, &m);
+	*out = (nvmlMemory_t){.total = m.total, .free = m.free, .used = m.used + m.reserved};
+	return ret;
+}
+
+// busy_lately is the busy share of the last sixth of a second, as in the driver's single readings.
+static double busy_lately(gpu *g) {
+	double t = now();
+	return busy_seconds(g, NO_INSTANCE, t - 1.0 / 6, t) * 6;
+}
+
+nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *out) {
+	DEVICE_CALL();
+	if (mig_enabled(c.gpu)) return NVML_ERROR_NOT_SUPPORTED;
+	double busy = round(100 * busy_lately(c.gpu)), memory = round(40 * busy_lately(c.gpu));
+	value_of(c.gpu, "utilization", &busy);
+	*out = (nvmlUtilization_t){.gpu = busy, .memory = memory};
+	return NVML_SUCCESS;
+}
+
+static field *field_of(gpu *g, unsigned id, unsigned scope) {
+	EACH(f, g->fields) if (f->id == id && f->scope == scope) return f;
+	return NULL;
+}
+
+static double field_value(gpu *g, field *f) {
+	double t = now();
+	return f->value + f->per_second * (t - g->reset_at) + f->per_busy_second * busy_seconds(g, NO_INSTANCE, g->reset_at, t);
+}
+
+// Power is the rate of the energy counter, so the two agree.
+static bool power_of(gpu *g, double *milliwatts) {
+	field *energy = field_of(g, NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION, 0);
+	if (energy) *milliwatts = round(energy->per_second + energy->per_busy_second * busy_lately(g));
+	return value_of(g, "power", milliwatts) || energy;
+}
+
+nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t device, unsigned *out) {
+	DEVICE_CALL();
+	double power;
+	if (!power_of(c.gpu, &power)) return NVML_ERROR_NOT_SUPPORTED;
+	*out = power;
+	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetTotalEnergyConsumption(nvmlDevice_t device, unsigned long long *out) {
+	DEVICE_CALL();
+	field *energy = field_of(c.gpu, NVML_FI_DEV_TOTAL_ENERGY_CONSUMPTION, 0);
+	if (!energy) return NVML_ERROR_NOT_SUPPORTED;
+	*out = field_value(c.gpu, energy);
+	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldValue_t *values) {
+	DEVICE_CALL();
+	if (count <= 0) return NVML_ERROR_INVALID_ARGUMENT;
+	for (nvmlFieldValue_t *v = values; v < values + count; v++) {
+		field *f = field_of(c.gpu, v->fieldId, v->scopeId);
+		v->nvmlReturn = f ? NVML_SUCCESS : NVML_ERROR_NOT_SUPPORTED;
+		// Whoever ignores the status or the type reads garbage.
+		memset(&v->value, 0x5a, sizeof v->value);
+		if (!f) continue;
+		double value = field_value(c.gpu, f);
+		if (f->id == NVML_FI_DEV_POWER_AVERAGE) power_of(c.gpu, &value);
+		v->valueType = f->type;
+		if (f->type == NVML_VALUE_TYPE_UNSIGNED_INT) v->value.uiVal = value;
+		else v->value.ullVal = value >= 0x1p64 ? ~0ull : (unsigned long long)value;
+	}
+	return NVML_SUCCESS;
+}

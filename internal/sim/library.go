@@ -1,0 +1,78 @@
+package sim
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+//go:embed libnvml
+var sources embed.FS
+
+// objects compiles the stand-in once, against the header that go-nvml ships. It must run inside this module.
+var objects = sync.OnceValues(func() ([]byte, error) {
+	module, err := run("", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/NVIDIA/go-nvml")
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "libnvml")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	if err := os.CopyFS(dir, sources); err != nil {
+		return nil, err
+	}
+	files, err := filepath.Glob(filepath.Join(dir, "libnvml/*.c"))
+	if err != nil {
+		return nil, err
+	}
+	flags := []string{
+		"-O1", "-fPIC", "-Wall", "-Werror", "-Wno-deprecated-declarations", "-I", filepath.Join(module, "pkg/nvml"), "-r", "-nostdlib", "-o", "all.o",
+	}
+	if _, err := run(dir, "gcc", append(flags, files...)...); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, "all.o"))
+})
+
+func run(dir, program string, arguments ...string) (string, error) {
+	cmd := exec.CommandContext(context.Background(), program, arguments...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w\n%s", program, err, &stderr)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// InstallLibrary links the stand-in with the scenario's symbols, and puts it in place as a package manager would.
+func (n *Node) InstallLibrary() error {
+	object, err := objects()
+	if err != nil {
+		return err
+	}
+	exports := n.Scenario.Exports
+	if exports == nil {
+		exports = []string{"nvml*"}
+	}
+	script := fmt.Sprintf("{ global: %s; local: %s; };", strings.Join(exports, ";"), strings.Join(append([]string{"*"}, n.Scenario.Hidden...), ";"))
+	dir := filepath.Dir(n.Library)
+	if err := writeFile(filepath.Join(dir, "all.o"), object); err != nil {
+		return err
+	}
+	if err := writeFile(filepath.Join(dir, "symbols"), []byte(script)); err != nil {
+		return err
+	}
+	if _, err := run(dir, "gcc", "-shared", "-Wl,--version-script=symbols,-soname,libnvidia-ml.so.1", "-o", "new.so", "all.o", "-lm", "-ldl", "-lpthread"); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(dir, "new.so"), n.Library)
+}

@@ -1,0 +1,68 @@
+// Package workload says who a process belongs to: a container, a pod, a Slurm job, a YARN container or the host.
+package workload
+
+// Kind is the kind of a workload.
+type Kind string
+
+// The kinds.
+const (
+	Kubernetes Kind = "kubernetes"
+	Container  Kind = "container"
+	Slurm      Kind = "slurm"
+	YARN       Kind = "yarn"
+	Host       Kind = "host"
+)
+
+// Identity names a workload. What is not known is empty.
+type Identity struct {
+	Kind Kind
+
+	Namespace, Pod, PodUID, ContainerName string
+	// ContainerID changes when a pod's container restarts.
+	ContainerID, Runtime string
+
+	JobID, User, Account, Partition string
+
+	YARNApplication, YARNContainer string
+}
+
+// Key tells the workloads of a node apart, and stays the same when a pod's container restarts.
+func (id Identity) Key() string {
+	switch id.Kind {
+	case Kubernetes:
+		pod, container := id.PodUID, id.ContainerName
+		if pod == "" {
+			pod = id.Namespace + "_" + id.Pod
+		}
+		if container == "" {
+			container = id.ContainerID
+		}
+		return "pod/" + pod + "/" + container
+	case Container:
+		return "container/" + id.ContainerID
+	case Slurm:
+		return "slurm/" + id.JobID
+	case YARN:
+		return "yarn/" + id.YARNContainer
+	default:
+		return "host"
+	}
+}
+
+// Complete fills in what id does not know from another view of the same workload.
+func (id Identity) Complete(other Identity) Identity {
+	for _, field := range [][2]*string{
+		{&id.Namespace, &other.Namespace},
+		{&id.Pod, &other.Pod},
+		{&id.ContainerID, &other.ContainerID},
+		{&id.Runtime, &other.Runtime},
+		{&id.User, &other.User},
+		{&id.Account, &other.Account},
+		{&id.Partition, &other.Partition},
+	} {
+		if *field[0] == "" {
+			*field[0] = *field[1]
+		}
+	}
+	return id
+}

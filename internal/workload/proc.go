@@ -1,0 +1,112 @@
+package workload
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+)
+
+const (
+	// hostPIDNamespace is the link of the initial PID namespace, whose inode the kernel fixes.
+	hostPIDNamespace = "pid:[4026531836]"
+
+	maxProcFile   = 64 << 10
+	maxPasswdFile = 16 << 20
+)
+
+// Proc reads the /proc of the host that is mounted at Root.
+type Proc struct{ Root string }
+
+// Dir is the folder that holds the processes.
+func (p Proc) Dir() string { return filepath.Join(p.Root, "proc") }
+
+// Path is the path of one of a process's files.
+func (p Proc) Path(pid int, file string) string {
+	return filepath.Join(p.Root, "proc", strconv.Itoa(pid), file)
+}
+
+// SharesPIDs returns nil if the driver's PIDs can be looked up here. Newer drivers translate them to the caller's
+// namespace and older ones do not, so they are safe only where that namespace is the host's.
+func (p Proc) SharesPIDs() error {
+	if _, err := os.Stat(p.Dir()); err != nil {
+		return errors.New("GPU processes cannot be looked up: " + err.Error() + ". Mount the host's /proc under root_path to get per-container use.")
+	}
+	if link, err := os.Readlink(filepath.Join(p.Root, "proc/self/ns/pid")); err == nil && link != hostPIDNamespace {
+		return errors.New("GPU processes are not visible: the collector has its own PID namespace. Set hostPID: true to get per-container use.")
+	}
+	return nil
+}
+
+// stat is the part of /proc/PID/stat that is needed. It is read for every GPU process every few seconds, which is
+// why it is not parsed whole.
+type stat struct {
+	name    string
+	started uint64
+	zombie  bool
+}
+
+func (p Proc) stat(pid int) (stat, bool) {
+	data, err := os.ReadFile(p.Path(pid, "stat"))
+	// The name can hold spaces and brackets.
+	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
+	if err != nil || open < 0 || end < open {
+		return stat{}, false
+	}
+	const state, startTime = 0, 19
+	s, n := stat{name: strings.ToValidUTF8(string(data[open+1:end]), "?")}, 0
+	for field := range bytes.FieldsSeq(data[end+1:]) {
+		if n == state {
+			s.zombie = field[0] == 'Z' || field[0] == 'X'
+		}
+		if n == startTime {
+			s.started, err = strconv.ParseUint(string(field), 10, 64)
+			return s, err == nil
+		}
+		n++
+	}
+	return stat{}, false
+}
+
+// Cgroup reads a process's cgroup paths.
+func (p Proc) Cgroup(pid int) (Cgroup, bool) {
+	data, err := hostfs.ReadFile(p.Path(pid, "cgroup"), maxProcFile)
+	return ParseCgroup(string(data)), err == nil && len(data) > 0
+}
+
+// UID returns a process's real user id, or nothing.
+func (p Proc) UID(pid int) string {
+	data, _ := hostfs.ReadFile(p.Path(pid, "status"), maxProcFile)
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "Uid:" {
+			return fields[1]
+		}
+	}
+	return ""
+}
+
+// UserName returns the name that the host gives a user id, or the id itself if it has none.
+func (p Proc) UserName(uid string) string {
+	if uid == "" {
+		return ""
+	}
+	// Only the host's own name service knows its LDAP users.
+	if filepath.Clean(p.Root) == "/" {
+		if u, err := user.LookupId(uid); err == nil {
+			return u.Username
+		}
+		return uid
+	}
+	data, _ := hostfs.ReadFile(filepath.Join(p.Root, "etc/passwd"), maxPasswdFile)
+	for line := range strings.Lines(string(data)) {
+		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
+			return strings.ToValidUTF8(fields[0], "?")
+		}
+	}
+	return uid
+}

@@ -1,0 +1,102 @@
+package workload_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+type host struct {
+	*testing.T
+	*workload.Resolver
+	root string
+	now  time.Time
+}
+
+func newHost(t *testing.T) *host {
+	root := t.TempDir()
+	return &host{T: t, root: root, Resolver: workload.NewResolver(workload.Proc{Root: root}, workload.NewPods(root), false)}
+}
+
+func (h *host) write(path, content string) {
+	path = filepath.Join(h.root, path)
+	require.NoError(h, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(h, os.WriteFile(path, []byte(content), 0o644))
+}
+
+func (h *host) process(started int, state, cgroup string) {
+	h.write("proc/7/stat", fmt.Sprintf("7 (a) (b) %s %s%d 0\n", state, strings.Repeat("0 ", 18), started))
+	h.write("proc/7/cgroup", "0::"+cgroup+"\n")
+}
+
+func (h *host) lookup(after time.Duration) (workload.Process, bool) {
+	h.now = h.now.Add(after)
+	h.NewRound(h.now)
+	return h.Lookup(7)
+}
+
+func TestReusedPIDDoesNotInheritItsOwner(t *testing.T) {
+	h := newHost(t)
+	h.process(100, "S", "/docker/"+idA)
+	p, _ := h.lookup(time.Second)
+	assert.Equal(t, idA, p.Workload.ContainerID)
+	assert.Equal(t, "a) (b", p.Name)
+
+	h.process(200, "S", "/docker/"+idB)
+	p, _ = h.lookup(time.Second)
+	assert.Equal(t, idB, p.Workload.ContainerID)
+	assert.True(t, p.Usurper)
+	p, _ = h.lookup(time.Second)
+	assert.False(t, p.Usurper)
+}
+
+func TestExitedProcessKeepsItsOwnerForAWhile(t *testing.T) {
+	h := newHost(t)
+	h.process(100, "S", "/docker/"+idA)
+	h.lookup(time.Second)
+	h.process(100, "Z", "/")
+	p, ok := h.lookup(20 * time.Second)
+	require.True(t, ok)
+	assert.True(t, p.Gone)
+	assert.Equal(t, idA, p.Workload.ContainerID)
+
+	_, ok = h.lookup(time.Second)
+	assert.False(t, ok)
+}
+
+func TestNamesComeFromTheLogFoldersAndOutlastThem(t *testing.T) {
+	h := newHost(t)
+	pod := strings.Repeat("p", 200)
+	// The pod's segment is hidden, and the log's name is cut to 255 characters.
+	h.process(100, "S", "/../cri-containerd-"+idA+".scope")
+	h.write("var/log/pods/ml_"+pod+"_"+podUID+"/my-app/0.log", "")
+	h.write("var/log/containers/"+(pod + "_ml_my-app-" + idA)[:251]+".log", "")
+	want := workload.Identity{
+		Kind: workload.Kubernetes, Namespace: "ml", Pod: pod, PodUID: podUID, ContainerName: "my-app", ContainerID: idA, Runtime: "containerd",
+	}
+	p, _ := h.lookup(time.Second)
+	assert.Equal(t, want, p.Workload)
+
+	require.NoError(t, os.RemoveAll(filepath.Join(h.root, "var")))
+	p, _ = h.lookup(time.Second)
+	assert.Equal(t, want, p.Workload)
+}
+
+func TestThisProcessIsFoundInTheRealProc(t *testing.T) {
+	proc := workload.Proc{Root: "/"}
+	resolver := workload.NewResolver(proc, workload.NewPods(t.TempDir()), true)
+	resolver.NewRound(time.Now())
+	p, ok := resolver.Lookup(os.Getpid())
+	require.True(t, ok)
+	assert.Equal(t, "workload.test", p.Name)
+	assert.Positive(t, p.Started)
+	assert.Equal(t, fmt.Sprint(os.Getuid()), proc.UID(os.Getpid()))
+}

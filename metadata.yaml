@@ -1,0 +1,835 @@
+type: nvidia_gpu
+display_name: NVIDIA GPU Receiver
+description: Reads NVIDIA GPUs through NVML, and reports how hard each works, who holds and uses which part of it, and whether it is healthy.
+scope_name: github.com/otel-gpu/nvidiagpureceiver
+
+status:
+  class: receiver
+  stability:
+    alpha: [metrics]
+
+resource_attributes:
+  container.id:
+    description: The container's id. On Kubernetes workloads only where the container's name is not known.
+    type: string
+    enabled: true
+  container.runtime.name:
+    description: The container runtime, where the cgroup path names it.
+    type: string
+    enabled: true
+  host.ip:
+    description: The addresses of the collector's network namespace, without loopback and link-local ones.
+    type: slice
+    enabled: false
+  host.name:
+    description: The node's name.
+    type: string
+    enabled: true
+  hw.model:
+    description: The GPU's name, as the driver gives it.
+    type: string
+    enabled: true
+  hw.serial_number:
+    description: The board's serial number.
+    type: string
+    enabled: false
+  hw.vendor:
+    description: Always NVIDIA.
+    type: string
+    enabled: true
+  k8s.cluster.name:
+    description: The configured cluster_name, on Kubernetes.
+    type: string
+    enabled: true
+  k8s.container.name:
+    description: The container's name in its pod.
+    type: string
+    enabled: true
+  k8s.namespace.name:
+    description: The pod's namespace.
+    type: string
+    enabled: true
+  k8s.node.name:
+    description: The node's name, on Kubernetes.
+    type: string
+    enabled: true
+  k8s.pod.name:
+    description: The pod's name.
+    type: string
+    enabled: true
+  k8s.pod.uid:
+    description: The pod's UID.
+    type: string
+    enabled: true
+  nvidia.gpu.architecture:
+    description: The GPU's generation, such as hopper.
+    type: string
+    enabled: true
+  nvidia.gpu.index:
+    description: The GPU's position in the driver's list. It can change, so identify a GPU by its UUID.
+    type: int
+    enabled: true
+  nvidia.gpu.mig.instance_id:
+    description: The id of the MIG GPU instance.
+    type: int
+    enabled: true
+  nvidia.gpu.mig.profile:
+    description: The GPU instance's profile, such as 3g.40gb.
+    type: string
+    enabled: true
+  nvidia.gpu.minor:
+    description: The N of /dev/nvidiaN.
+    type: int
+    enabled: true
+  nvidia.gpu.model:
+    description: The GPU's short model name, such as h100.
+    type: string
+    enabled: true
+  nvidia.gpu.pci.bus_id:
+    description: The GPU's PCI address, as the driver gives it.
+    type: string
+    enabled: true
+  nvidia.gpu.product:
+    description: The value that the nvidia.com/gpu.product node label has for this GPU.
+    type: string
+    enabled: true
+  nvidia.gpu.uuid:
+    description: The GPU's UUID.
+    type: string
+    enabled: true
+  nvidia.gpu.workload.kind:
+    description: "What the workload is: kubernetes, container, slurm, yarn, or host for all other processes."
+    type: string
+    enabled: true
+  process.executable.name:
+    description: The process's name.
+    type: string
+    enabled: true
+  process.owner:
+    description: The name of the process's user.
+    type: string
+    enabled: true
+  process.pid:
+    description: The process's id on the host.
+    type: int
+    enabled: true
+  service.instance.id:
+    description: Unique to each node, GPU, MIG instance, workload and process. Prometheus makes it the instance label.
+    type: string
+    enabled: true
+  service.name:
+    description: Always nvidia_gpu.
+    type: string
+    enabled: true
+  service.namespace:
+    description: The configured cluster_name.
+    type: string
+    enabled: true
+  slurm.account:
+    description: The account that the Slurm job is charged to.
+    type: string
+    enabled: true
+  slurm.job.id:
+    description: The Slurm job's id, or its SLUID where the cgroup path holds that instead.
+    type: string
+    enabled: true
+  slurm.partition:
+    description: The Slurm job's partition.
+    type: string
+    enabled: true
+  user.name:
+    description: The Slurm job's user.
+    type: string
+    enabled: true
+  yarn.application.id:
+    description: The YARN application's id.
+    type: string
+    enabled: true
+  yarn.container.id:
+    description: The YARN container's id.
+    type: string
+    enabled: true
+
+attributes:
+  container.id:
+    description: The id of the container that runs now.
+    type: string
+    requirement_level: conditionally_required
+  error.type:
+    description: Whether the memory error could be corrected.
+    type: string
+    enum: [corrected, uncorrected]
+    requirement_level: required
+  hw.driver_version:
+    description: The driver's version.
+    type: string
+    requirement_level: conditionally_required
+  hw.firmware_version:
+    description: The VBIOS version.
+    type: string
+    requirement_level: conditionally_required
+  hw.gpu.task:
+    description: The kind of work.
+    type: string
+    enum: [general, encoder, decoder]
+    requirement_level: required
+  hw.sensor_location:
+    description: Where the temperature is measured.
+    type: string
+    enum: [gpu, memory]
+    requirement_level: required
+  hw.state:
+    description: The GPU's health.
+    type: string
+    enum: [ok, degraded, failed]
+    requirement_level: required
+  hw.type:
+    description: The kind of hardware.
+    type: string
+    enum: [gpu]
+    requirement_level: required
+  network.io.direction:
+    description: The direction, as the GPU sees it.
+    type: string
+    enum: [receive, transmit]
+    requirement_level: required
+  nvidia.gpu.cache.type:
+    description: The memory that the cached accesses were for.
+    type: string
+    enum: [host_memory, peer_memory, dram]
+    requirement_level: required
+  nvidia.gpu.engine.index:
+    description: The engine's number among those of its type.
+    type: int
+    requirement_level: required
+  nvidia.gpu.engine.type:
+    description: The kind of media engine.
+    type: string
+    enum: [decoder, encoder, jpeg, optical_flow]
+    requirement_level: required
+  nvidia.gpu.model:
+    description: The GPU's short model name, such as h100.
+    type: string
+    requirement_level: conditionally_required
+  nvidia.gpu.node.state:
+    description: Whether the node's GPUs can be read.
+    type: string
+    enum: [ok, paused, no_driver, no_gpu]
+    requirement_level: required
+  nvidia.gpu.nvlink.link.index:
+    description: The link's number.
+    type: int
+    requirement_level: required
+  nvidia.gpu.pipe.type:
+    description: The SM pipe. dfma, hmma, dmma and imma are tensor pipes.
+    type: string
+    enum: [integer, dfma, hmma, dmma, imma, fp64, fp32, fp16]
+    requirement_level: required
+  nvidia.gpu.sharing.mode:
+    description: "How the workload shares the GPU: exclusive, time_slicing, mps, mig, xgpu, or unmanaged if it does not hold it."
+    type: string
+    requirement_level: conditionally_required
+  nvidia.gpu.sharing.provider:
+    description: "Where the allocation was learnt: kubelet, dra, hami, volcano, huawei, flexai, kai or slurm."
+    type: string
+    requirement_level: conditionally_required
+  nvidia.gpu.throttle.reason:
+    description: Why the clocks are held down.
+    type: string
+    enum: [power_cap, sw_thermal, hw_thermal, power_brake, hw_slowdown]
+    requirement_level: required
+  nvidia.gpu.xgpu.health:
+    description: An xGPU is unhealthy when its card has failed.
+    type: string
+    enum: [healthy, unhealthy]
+    requirement_level: required
+
+metrics:
+  gpu_schedule_policy:
+    enabled: false
+    description: Huawei CCE's name for nvidia.gpu.xgpu.policy.
+    stability: development
+    unit: "{policy}"
+    gauge: {value_type: int}
+  hw.energy:
+    enabled: true
+    description: Energy the GPU has used.
+    stability: development
+    unit: J
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [hw.type]
+  hw.errors:
+    enabled: true
+    description: ECC errors since the driver loaded.
+    stability: development
+    unit: "{error}"
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [error.type, hw.type]
+  hw.fan.speed_ratio:
+    enabled: true
+    description: The fan's intended speed, as a share of its rated speed.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  hw.gpu.io:
+    enabled: true
+    description: Bytes moved over PCIe. Needs GPM.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [network.io.direction]
+  hw.gpu.memory.limit:
+    enabled: true
+    description: The GPU's memory.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  hw.gpu.memory.usage:
+    enabled: true
+    description: GPU memory in use, without the part that the driver reserves.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  hw.gpu.memory.utilization:
+    enabled: true
+    description: Share of the GPU's memory in use.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  hw.gpu.utilization:
+    enabled: true
+    description: Share of time the GPU was busy. The general task is a mean over the interval; encoder and decoder are the driver's latest reading.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+    attributes: [hw.gpu.task]
+  hw.power:
+    enabled: true
+    description: The GPU's power draw.
+    stability: development
+    unit: W
+    gauge: {value_type: double}
+    attributes: [hw.type]
+  hw.status:
+    enabled: true
+    description: 1 for the state that the GPU is in, 0 for the others.
+    stability: development
+    unit: "1"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [hw.state, hw.type]
+  hw.temperature:
+    enabled: true
+    description: The GPU's temperature.
+    stability: development
+    unit: Cel
+    gauge: {value_type: double}
+    attributes: [hw.sensor_location]
+  nvidia.gpu.allocation.share:
+    enabled: true
+    description: Share of the GPU that workloads hold. 0 when it is free, absent when no provider can tell.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.busy.time:
+    enabled: true
+    description: Time the GPU was busy.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.c2c.io:
+    enabled: false
+    description: Bytes moved over all chip-to-chip links. Needs GPM.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [network.io.direction]
+  nvidia.gpu.cache.hit_ratio:
+    enabled: false
+    description: Share of cache accesses that hit. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+    attributes: [nvidia.gpu.cache.type]
+  nvidia.gpu.engine.utilization:
+    enabled: false
+    description: Share of the interval this media engine was busy. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+    attributes: [nvidia.gpu.engine.index, nvidia.gpu.engine.type]
+  nvidia.gpu.graphics_engine.utilization:
+    enabled: true
+    description: Share of the interval with any compute or graphics work. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.info:
+    enabled: true
+    description: Always 1. Carries the GPU's attributes that can change.
+    stability: development
+    unit: "{info}"
+    gauge: {value_type: int}
+    attributes: [hw.driver_version, hw.firmware_version]
+  nvidia.gpu.memory.clock:
+    enabled: true
+    description: The memory clock.
+    stability: development
+    unit: Hz
+    gauge: {value_type: double}
+  nvidia.gpu.memory.free:
+    enabled: true
+    description: GPU memory that can still be allocated.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.memory.remapped_rows:
+    enabled: true
+    description: Memory rows replaced by spares over the GPU's life.
+    stability: development
+    unit: "{row}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [error.type]
+  nvidia.gpu.memory.reserved:
+    enabled: true
+    description: GPU memory that the driver and firmware reserve.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.memory.retired_pages:
+    enabled: true
+    description: Memory pages taken out of use over the GPU's life.
+    stability: development
+    unit: "{page}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [error.type]
+  nvidia.gpu.memory_copy.utilization:
+    enabled: true
+    description: Share of time with memory traffic, at the driver's latest reading.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.memory_interface.utilization:
+    enabled: true
+    description: Memory bandwidth used, as a share of the peak. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.mig.allocation.share:
+    enabled: true
+    description: Share of the MIG instance that workloads hold. 0 when it is free, absent when no provider can tell.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.mig.memory.limit:
+    enabled: true
+    description: The MIG instance's memory.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.mig.memory.usage:
+    enabled: true
+    description: The MIG instance's memory in use.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.mig.memory_interface.utilization:
+    enabled: true
+    description: Memory bandwidth used, as a share of the MIG instance's peak. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.mig.pipe.utilization:
+    enabled: true
+    description: Share of time this SM pipe of the MIG instance was active. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+    attributes: [nvidia.gpu.pipe.type]
+  nvidia.gpu.mig.sm.count:
+    enabled: true
+    description: SMs in the MIG instance's compute instances.
+    stability: development
+    unit: "{sm}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.mig.sm.occupancy:
+    enabled: true
+    description: Active warps as a share of the most that the MIG instance can hold. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.mig.sm.utilization:
+    enabled: true
+    description: Share of the MIG instance's SMs that were busy. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.mig.tensor_pipe.utilization:
+    enabled: true
+    description: Share of time the MIG instance's SMs did any tensor work. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.node.device.count:
+    enabled: true
+    description: GPUs on the node.
+    stability: development
+    unit: "{device}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [hw.state, nvidia.gpu.model]
+  nvidia.gpu.node.info:
+    enabled: true
+    description: Always 1. Carries the node's most common GPU model; a tie goes to the lowest index.
+    stability: development
+    unit: "{info}"
+    gauge: {value_type: int}
+    attributes: [nvidia.gpu.model]
+  nvidia.gpu.node.memory.free:
+    enabled: true
+    description: Free memory on the node's GPUs.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.node.memory.limit:
+    enabled: true
+    description: Memory of the node's GPUs.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.node.memory.usage:
+    enabled: true
+    description: Memory in use on the node's GPUs.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.node.status:
+    enabled: true
+    description: 1 for the state that the node is in, 0 for the others.
+    stability: development
+    unit: "1"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.node.state]
+  nvidia.gpu.node.utilization:
+    enabled: true
+    description: Mean busy share of the node's GPUs.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.node.xgpu.compute.utilization:
+    enabled: true
+    description: Compute that the node's xGPUs use, as a share of all its GPUs.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.node.xgpu.count:
+    enabled: true
+    description: xGPUs on the node.
+    stability: development
+    unit: "{xgpu}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.node.xgpu.memory.limit:
+    enabled: true
+    description: Sum of the memory limits of the node's xGPUs.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.node.xgpu.memory.usage:
+    enabled: true
+    description: Memory that the node's xGPUs use.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.node.xgpu.memory.utilization:
+    enabled: true
+    description: Memory that the node's xGPUs use, as a share of the memory of all its GPUs.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.node.xgpu.pending:
+    enabled: true
+    description: xGPUs that were requested and whose card is not known yet.
+    stability: development
+    unit: "{xgpu}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.nvlink.count:
+    enabled: true
+    description: NVLinks that are up.
+    stability: development
+    unit: "{link}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.nvlink.errors:
+    enabled: true
+    description: Replay, recovery and CRC errors of all NVLinks since the driver loaded.
+    stability: development
+    unit: "{error}"
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.nvlink.io:
+    enabled: true
+    description: Bytes moved over all NVLinks.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [network.io.direction]
+  nvidia.gpu.nvlink.link.io:
+    enabled: false
+    description: Bytes moved over this NVLink. Needs GPM.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [network.io.direction, nvidia.gpu.nvlink.link.index]
+  nvidia.gpu.pcie.link.generation:
+    enabled: true
+    description: The PCIe generation in use. An idle GPU may lower it.
+    stability: development
+    unit: "{generation}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.pcie.link.width:
+    enabled: true
+    description: PCIe lanes in use.
+    stability: development
+    unit: "{lane}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.pcie.replay:
+    enabled: true
+    description: PCIe replays since the driver loaded.
+    stability: development
+    unit: "{replay}"
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.pipe.utilization:
+    enabled: true
+    description: Share of time this SM pipe was active. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+    attributes: [nvidia.gpu.pipe.type]
+  nvidia.gpu.power.limit:
+    enabled: true
+    description: The power limit in force.
+    stability: development
+    unit: W
+    gauge: {value_type: double}
+  nvidia.gpu.process.compute.utilization:
+    enabled: false
+    description: The process's part of the GPU's busy share, as a share of the whole card.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.process.memory.usage:
+    enabled: false
+    description: GPU memory that the process uses.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.sm.clock:
+    enabled: true
+    description: The SM clock.
+    stability: development
+    unit: Hz
+    gauge: {value_type: double}
+  nvidia.gpu.sm.occupancy:
+    enabled: true
+    description: Active warps as a share of the most that the SMs can hold. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.sm.time:
+    enabled: true
+    description: SM utilization summed over time. Needs GPM.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.sm.utilization:
+    enabled: true
+    description: Share of the SMs that were busy, over the interval. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.temperature.headroom:
+    enabled: true
+    description: Degrees left before the GPU reaches its highest operating temperature.
+    stability: development
+    unit: Cel
+    gauge: {value_type: double}
+  nvidia.gpu.tensor_pipe.time:
+    enabled: true
+    description: Tensor utilization summed over time. Needs GPM.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.tensor_pipe.utilization:
+    enabled: true
+    description: Share of time the SMs did any tensor work. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.throttle.active:
+    enabled: true
+    description: 1 while the clocks are held down for this reason, else 0.
+    stability: development
+    unit: "1"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.throttle.reason]
+  nvidia.gpu.throttle.time:
+    enabled: true
+    description: Time the clocks were held down for this reason.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.throttle.reason]
+  nvidia.gpu.workload.allocation.share:
+    enabled: true
+    description: Share of the whole card that the workload holds.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.workload.allocation.time:
+    enabled: true
+    description: GPU-seconds that the workload has held.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.workload.compute.limit:
+    enabled: true
+    description: Share of the whole card's compute that the workload may use.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.workload.compute.limit_utilization:
+    enabled: true
+    description: The workload's compute utilization divided by its limit.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.workload.compute.time:
+    enabled: true
+    description: GPU-seconds that the workload has used.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.workload.compute.utilization:
+    enabled: true
+    description: The workload's part of the GPU's busy share, as a share of the whole card.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.workload.energy:
+    enabled: true
+    description: An estimate of the workload's part of the GPU's energy.
+    stability: development
+    unit: J
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.workload.info:
+    enabled: true
+    description: Always 1. Carries the workload's attributes that can change.
+    stability: development
+    unit: "{info}"
+    gauge: {value_type: int}
+    attributes: [container.id, nvidia.gpu.sharing.mode, nvidia.gpu.sharing.provider]
+  nvidia.gpu.workload.memory.limit:
+    enabled: true
+    description: GPU memory that the workload may use.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.workload.memory.limit_utilization:
+    enabled: true
+    description: The workload's memory usage divided by its limit.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.workload.memory.usage:
+    enabled: true
+    description: GPU memory that the workload uses.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.workload.sm.utilization:
+    enabled: true
+    description: SM utilization of the GPU or MIG instance, where the workload is alone there. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.workload.tensor_pipe.utilization:
+    enabled: true
+    description: Tensor utilization of the GPU or MIG instance, where the workload is alone there. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.xgpu.compute.limit:
+    enabled: true
+    description: Sum of the compute limits of the GPU's xGPUs. An xGPU without a limit counts as 1.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.xgpu.compute.utilization:
+    enabled: true
+    description: Share of the GPU's compute that its xGPUs use.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.xgpu.count:
+    enabled: true
+    description: xGPUs on the GPU.
+    stability: development
+    unit: "{xgpu}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.xgpu.health]
+  nvidia.gpu.xgpu.memory.allocation:
+    enabled: true
+    description: Sum of the xGPUs' memory limits, as a share of the GPU's memory. Above 1 when oversubscribed.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.xgpu.memory.limit:
+    enabled: true
+    description: Sum of the memory limits of the GPU's xGPUs.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.xgpu.memory.usage:
+    enabled: true
+    description: Memory that the GPU's xGPUs use.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.xgpu.memory.utilization:
+    enabled: true
+    description: Memory that the GPU's xGPUs use, as a share of the GPU's.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.xgpu.policy:
+    enabled: true
+    description: 0 if memory is isolated and compute shared, 1 if both are isolated, 2 if the GPU has no xGPU.
+    stability: development
+    unit: "{policy}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  xgpu_core_percentage_total:
+    enabled: false
+    description: Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole card.
+    stability: development
+    unit: "{percent}"
+    gauge: {value_type: double}
+  xgpu_core_percentage_used:
+    enabled: false
+    description: Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole card.
+    stability: development
+    unit: "{percent}"
+    gauge: {value_type: double}
+  xgpu_device_health:
+    enabled: false
+    description: "Huawei CCE's name for an xGPU's health: 0 healthy, 1 unhealthy."
+    stability: development
+    unit: "{state}"
+    gauge: {value_type: int}
+  xgpu_memory_total:
+    enabled: false
+    description: Huawei CCE's name for an xGPU's memory limit, in bytes.
+    stability: development
+    unit: "{byte}"
+    gauge: {value_type: int}
+  xgpu_memory_used:
+    enabled: false
+    description: Huawei CCE's name for an xGPU's memory usage, in bytes.
+    stability: development
+    unit: "{byte}"
+    gauge: {value_type: int}

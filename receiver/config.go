@@ -1,0 +1,70 @@
+// Package receiver is the Collector's side of the nvidia_gpu receiver: its configuration, its life cycle, and the
+// translation of a node's snapshots into OTLP. Collectors use it through the module's root package.
+package receiver
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/confmap"
+	"go.opentelemetry.io/collector/scraper/scraperhelper"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+)
+
+// minInterval leaves room for GPM, whose samples must be more than 100 ms apart.
+const minInterval = 200 * time.Millisecond
+
+// Config is the receiver's configuration.
+type Config struct {
+	scraperhelper.ControllerConfig `mapstructure:",squash"`
+	metadata.MetricsBuilderConfig  `mapstructure:",squash"`
+	Node                           node.Config `mapstructure:",squash"`
+
+	// ClusterName sets service.namespace, and k8s.cluster.name on Kubernetes.
+	ClusterName string `mapstructure:"cluster_name"`
+	// PointAttributes are the resource attributes that every data point repeats.
+	PointAttributes []string `mapstructure:"point_attributes"`
+
+	// Keeps callers to named fields, so that fields can be added.
+	_ struct{}
+}
+
+// NewDefaultConfig returns the defaults.
+func NewDefaultConfig() *Config {
+	controller := scraperhelper.NewDefaultControllerConfig()
+	controller.CollectionInterval = 15 * time.Second
+	return &Config{
+		ControllerConfig:     controller,
+		MetricsBuilderConfig: metadata.NewDefaultMetricsBuilderConfig(),
+		Node:                 node.DefaultConfig(),
+		PointAttributes: []string{
+			"host.name", "nvidia.gpu.model", "nvidia.gpu.mig.instance_id", "k8s.namespace.name",
+			"k8s.pod.name", "k8s.container.name", "slurm.job.id", "slurm.account", "user.name",
+		},
+	}
+}
+
+// Validate reports every fault at once.
+func (c *Config) Validate() error {
+	errs := []error{c.Node.Check()}
+	if c.CollectionInterval < minInterval {
+		errs = append(errs, fmt.Errorf("collection_interval: %q is not a duration of at least %s, such as 15s", c.CollectionInterval, minInterval))
+	}
+	known := confmap.New()
+	if err := known.Marshal(metadata.DefaultResourceAttributesConfig()); err != nil {
+		return err
+	}
+	names := slices.Sorted(maps.Keys(known.ToStringMap()))
+	for _, name := range c.PointAttributes {
+		if !slices.Contains(names, name) {
+			errs = append(errs, fmt.Errorf("point_attributes: %q is not one of the resource attributes: %s", name, strings.Join(names, ", ")))
+		}
+	}
+	return errors.Join(errs...)
+}

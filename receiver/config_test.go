@@ -1,0 +1,48 @@
+package receiver_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/confmap"
+
+	"github.com/otel-gpu/nvidiagpureceiver/receiver"
+	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
+)
+
+func parseConfig(t *testing.T, text string) (*receiver.Config, error) {
+	cfg := receiver.NewDefaultConfig()
+	if err := harness.ParseYAML(t, text).Unmarshal(cfg); err != nil {
+		return nil, err
+	}
+	return cfg, confmap.Validate(cfg)
+}
+
+func TestWrongConfigurationNamesKeyValueAndAcceptedForms(t *testing.T) {
+	for text, want := range map[string]string{
+		"collection_interval: 100ms":   `collection_interval: "100ms" is not a duration of at least 200ms`,
+		"root_path: host":              `root_path: "host" is not an absolute path, such as / or /hostfs`,
+		"nvml: {call_timeout: 5}":      `nvml.call_timeout: "5ns" is not a duration of at least 100ms, such as 5s`,
+		"xgpu: {hami_dirs: [vgpu]}":    `xgpu.hami_dirs: "vgpu" is not an absolute path on the host`,
+		"point_attributes: [pod.name]": `point_attributes: "pod.name" is not one of the resource attributes: container.id,`,
+		"nvml: {libary_path: /x}":      `libary_path`,
+		"metrics: {hw.powr: {}}":       `hw.powr`,
+	} {
+		_, err := parseConfig(t, text)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestEveryFaultIsReportedAtOnce(t *testing.T) {
+	_, err := parseConfig(t, "{root_path: a, collection_interval: 1ms}")
+	require.ErrorContains(t, err, "root_path")
+	require.ErrorContains(t, err, "collection_interval")
+}
+
+func TestListsReplaceTheirDefaults(t *testing.T) {
+	cfg, err := parseConfig(t, "{point_attributes: [k8s.pod.uid], xgpu: {hami_dirs: []}}")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"k8s.pod.uid"}, cfg.PointAttributes)
+	assert.Empty(t, cfg.Node.XGPU.HAMiDirs)
+}

@@ -1,0 +1,44 @@
+package receiver_test
+
+import (
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
+	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
+)
+
+const (
+	mib = 1 << 20
+	gib = 1 << 30
+
+	general = "hw.gpu.task=general"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func start(t *testing.T, scenario sim.Scenario, config string) *harness.Run {
+	t.Helper()
+	t.Parallel()
+	return harness.New(t, scenario).InProcess(config)
+}
+
+func gpus(models ...string) (list []sim.GPU) {
+	for _, model := range models {
+		list = append(list, sim.GPU{Model: model})
+	}
+	return list
+}
+
+func load(share float64) sim.Load { return sim.Load{Share: share} }
+
+// pod is the container "main" of a pod in the namespace "ml".
+func pod(name string, processes ...sim.Process) sim.Workload {
+	return sim.Workload{Namespace: "ml", Pod: name, Container: "main", Processes: processes}
+}
+
+func sliced(w sim.Workload, slices ...sim.Slice) sim.Workload {
+	w.Slices = slices
+	return w
+}

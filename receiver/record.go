@@ -1,0 +1,117 @@
+package receiver
+
+import (
+	"math"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+	otelreceiver "go.opentelemetry.io/collector/receiver"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+)
+
+// recorder turns snapshots into metrics.
+type recorder struct {
+	cfg    *Config
+	mb     *metadata.MetricsBuilder
+	series *seriesTracker
+	// processes says whether any metric of the process resource is enabled.
+	processes bool
+
+	// These hold the scrape in progress.
+	now pcommon.Timestamp
+	out pmetric.Metrics
+}
+
+func newRecorder(cfg *Config, settings otelreceiver.Settings) *recorder {
+	return &recorder{
+		cfg:       cfg,
+		mb:        metadata.NewMetricsBuilder(cfg.MetricsBuilderConfig, settings),
+		series:    newSeriesTracker(cfg.PointAttributes),
+		processes: cfg.Metrics.NvidiaGpuProcessMemoryUsage.Enabled || cfg.Metrics.NvidiaGpuProcessComputeUtilization.Enabled,
+	}
+}
+
+func (r *recorder) record(s *node.Snapshot) pmetric.Metrics {
+	r.now, r.out = pcommon.NewTimestampFromTime(s.Time), pmetric.NewMetrics()
+	at := resourceOf(r.cfg, s)
+	r.recordNode(s)
+	r.emit(at, s.Start)
+	for i := range s.GPUs {
+		g := &s.GPUs[i]
+		onGPU := at.gpu(g.Device)
+		r.recordGPU(g)
+		r.emit(onGPU, g.Start)
+		for j := range g.Instances {
+			in := &g.Instances[j]
+			r.recordInstance(in)
+			r.emit(onGPU.instance(gpu.Some(in.ID), in.Profile), in.Start)
+		}
+		for j := range g.Workloads {
+			r.emitWorkload(onGPU, g, &g.Workloads[j])
+		}
+	}
+	r.series.endScrape(r.now, r.out)
+	out := r.out
+	r.out = pmetric.Metrics{}
+	return out
+}
+
+// emit closes the resource whose metrics have just been recorded.
+func (r *recorder) emit(at resource, start time.Time) {
+	// After the wall clock has stepped back, a start must still not be later than its point.
+	from := min(pcommon.NewTimestampFromTime(start), r.now)
+	emitted := r.mb.Emit(metadata.WithResource(at.build(r.mb.NewResourceBuilder())), metadata.WithStartTimeOverride(from)).ResourceMetrics()
+	if emitted.Len() > 0 {
+		r.series.add(at.id, at.device.UUID, r.now, emitted.At(0))
+		emitted.MoveAndAppendTo(r.out.ResourceMetrics())
+	}
+}
+
+// double records a value if it is known. Its siblings do the same for integers, and for metrics with an attribute.
+func (r *recorder) double(record func(pcommon.Timestamp, float64), value gpu.Num) {
+	if value.OK {
+		record(r.now, value.V)
+	}
+}
+
+func (r *recorder) integer(record func(pcommon.Timestamp, int64), value gpu.Num) {
+	if value.OK {
+		record(r.now, whole(value.V))
+	}
+}
+
+func doubleBy[A any](r *recorder, record func(pcommon.Timestamp, float64, A), value gpu.Num, attribute A) {
+	if value.OK {
+		record(r.now, value.V, attribute)
+	}
+}
+
+func integerBy[A any](r *recorder, record func(pcommon.Timestamp, int64, A), value gpu.Num, attribute A) {
+	if value.OK {
+		record(r.now, whole(value.V), attribute)
+	}
+}
+
+func whole(v float64) int64 { return int64(math.Round(min(v, 1<<62))) }
+
+func flag(on bool) int64 { return int64(gpu.Flag(on)) }
+
+// attribute is a point attribute that is left out when it is not known.
+type attribute struct {
+	with  func(string) metadata.MetricAttributeOption
+	value string
+}
+
+func known(attributes ...attribute) []metadata.MetricAttributeOption {
+	options := make([]metadata.MetricAttributeOption, 0, len(attributes))
+	for _, a := range attributes {
+		if a.value != "" {
+			options = append(options, a.with(a.value))
+		}
+	}
+	return options
+}

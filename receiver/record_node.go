@@ -1,0 +1,41 @@
+package receiver
+
+import (
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+)
+
+var (
+	nodeStates   = []gpu.NodeState{gpu.NodeOK, gpu.Paused, gpu.NoDriver, gpu.NoGPU}
+	healthStates = []gpu.Health{gpu.Healthy, gpu.Degraded, gpu.Failed}
+)
+
+func (r *recorder) recordNode(s *node.Snapshot) {
+	mb, sum := r.mb, &s.Summary
+	for _, state := range nodeStates {
+		mb.RecordNvidiaGpuNodeStatusDataPoint(r.now, flag(s.State == state), metadata.MapAttributeNvidiaGpuNodeState[string(state)])
+	}
+	for _, count := range sum.Counts {
+		model := known(attribute{metadata.WithNvidiaGpuModelMetricAttribute, count.Model})
+		for _, state := range healthStates {
+			mb.RecordNvidiaGpuNodeDeviceCountDataPoint(r.now, int64(count.ByState[state]), metadata.MapAttributeHwState[string(state)], model...)
+		}
+	}
+	if sum.Model != "" {
+		mb.RecordNvidiaGpuNodeInfoDataPoint(r.now, 1, metadata.WithNvidiaGpuModelMetricAttribute(sum.Model))
+	}
+	r.double(mb.RecordNvidiaGpuNodeUtilizationDataPoint, sum.Busy)
+	r.integer(mb.RecordNvidiaGpuNodeMemoryLimitDataPoint, sum.MemoryTotal)
+	r.integer(mb.RecordNvidiaGpuNodeMemoryUsageDataPoint, sum.MemoryUsed)
+	r.integer(mb.RecordNvidiaGpuNodeMemoryFreeDataPoint, sum.MemoryFree)
+
+	if x := sum.XGPU.V; sum.XGPU.OK {
+		mb.RecordNvidiaGpuNodeXgpuCountDataPoint(r.now, int64(x.Count))
+		mb.RecordNvidiaGpuNodeXgpuPendingDataPoint(r.now, int64(x.Pending))
+		r.integer(mb.RecordNvidiaGpuNodeXgpuMemoryUsageDataPoint, x.Memory)
+		r.integer(mb.RecordNvidiaGpuNodeXgpuMemoryLimitDataPoint, x.MemoryLimit)
+		r.double(mb.RecordNvidiaGpuNodeXgpuMemoryUtilizationDataPoint, x.MemoryShare)
+		r.double(mb.RecordNvidiaGpuNodeXgpuComputeUtilizationDataPoint, x.ComputeShare)
+	}
+}

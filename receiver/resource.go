@@ -1,0 +1,128 @@
+package receiver
+
+import (
+	"strconv"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// resource describes a node, or something within it. Each level keeps the attributes of the levels it sits in.
+type resource struct {
+	// id is its service.instance.id.
+	id string
+
+	node, cluster string
+	kubernetes    bool
+
+	device         gpu.Device
+	product, model string
+
+	migInstance gpu.Opt[int]
+	migProfile  string
+
+	owner workload.Identity
+	proc  workload.Process
+}
+
+func resourceOf(cfg *Config, s *node.Snapshot) resource {
+	return resource{id: s.Name, node: s.Name, cluster: cfg.ClusterName, kubernetes: s.Kubernetes}
+}
+
+func (r resource) gpu(d gpu.Device) resource {
+	r.id, r.device, r.product, r.model = d.UUID, d, gpu.ProductLabel(d.Name), gpu.Model(d.Name)
+	return r
+}
+
+// instance returns r itself where id is unknown.
+func (r resource) instance(id gpu.Opt[int], profile string) resource {
+	if id.OK {
+		r.id, r.migInstance, r.migProfile = r.id+"/gi"+strconv.Itoa(id.V), id, profile
+	}
+	return r
+}
+
+func (r resource) workload(id workload.Identity) resource {
+	r.id, r.owner = r.id+"/"+id.Key(), id
+	return r
+}
+
+func (r resource) process(p workload.Process) resource {
+	r.id, r.proc = r.id+"/"+strconv.Itoa(p.PID), p
+	return r
+}
+
+func setKnown(set func(string), value string) {
+	if value != "" {
+		set(value)
+	}
+}
+
+func (r resource) build(rb *metadata.ResourceBuilder) pcommon.Resource {
+	rb.SetServiceName(metadata.Type.String())
+	rb.SetServiceInstanceID(r.id)
+	setKnown(rb.SetServiceNamespace, r.cluster)
+	rb.SetHostName(r.node)
+	if r.kubernetes {
+		rb.SetK8sNodeName(r.node)
+		setKnown(rb.SetK8sClusterName, r.cluster)
+	}
+	if r.device.UUID != "" {
+		r.describeDevice(rb)
+	}
+	if r.owner.Kind != "" {
+		describeWorkload(rb, r.owner)
+	}
+	if r.proc.PID != 0 {
+		rb.SetProcessPid(int64(r.proc.PID))
+		setKnown(rb.SetProcessExecutableName, r.proc.Name)
+		setKnown(rb.SetProcessOwner, r.proc.Owner)
+		setKnown(rb.SetContainerID, r.proc.Workload.ContainerID)
+	}
+	return rb.Emit()
+}
+
+func (r resource) describeDevice(rb *metadata.ResourceBuilder) {
+	d := r.device
+	rb.SetNvidiaGpuUUID(d.UUID)
+	rb.SetNvidiaGpuIndex(int64(d.Index))
+	if d.Minor.OK {
+		rb.SetNvidiaGpuMinor(int64(d.Minor.V))
+	}
+	setKnown(rb.SetNvidiaGpuPciBusID, d.BusID)
+	setKnown(rb.SetNvidiaGpuProduct, r.product)
+	setKnown(rb.SetNvidiaGpuModel, r.model)
+	setKnown(rb.SetNvidiaGpuArchitecture, d.Architecture)
+	setKnown(rb.SetHwModel, d.Name)
+	rb.SetHwVendor("NVIDIA")
+	setKnown(rb.SetHwSerialNumber, d.Serial)
+	if r.migInstance.OK {
+		rb.SetNvidiaGpuMigInstanceID(int64(r.migInstance.V))
+		setKnown(rb.SetNvidiaGpuMigProfile, r.migProfile)
+	}
+}
+
+func describeWorkload(rb *metadata.ResourceBuilder, id workload.Identity) {
+	rb.SetNvidiaGpuWorkloadKind(string(id.Kind))
+	setKnown(rb.SetK8sNamespaceName, id.Namespace)
+	setKnown(rb.SetK8sPodName, id.Pod)
+	setKnown(rb.SetK8sPodUID, id.PodUID)
+	setKnown(rb.SetK8sContainerName, id.ContainerName)
+	// A named container keeps its resource when it restarts under a new id.
+	if id.ContainerName == "" {
+		setKnown(rb.SetContainerID, id.ContainerID)
+	}
+	if id.Kind == workload.Container {
+		setKnown(rb.SetContainerRuntimeName, id.Runtime)
+	}
+	setKnown(rb.SetSlurmJobID, id.JobID)
+	setKnown(rb.SetUserName, id.User)
+	setKnown(rb.SetSlurmAccount, id.Account)
+	setKnown(rb.SetSlurmPartition, id.Partition)
+	setKnown(rb.SetYarnApplicationID, id.YARNApplication)
+	setKnown(rb.SetYarnContainerID, id.YARNContainer)
+}

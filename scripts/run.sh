@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Runs the built collector on this host's GPUs, or on a simulated node where there is no driver.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+configs=(--config deploy/collector/local.yaml)
+
+# /dev/nvidiactl proves nothing: the library creates it even without a driver.
+if [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L >/dev/null 2>&1; then
+  echo "Reading this host's GPUs."
+else
+  echo "This host has no NVIDIA driver, so the collector reads a SIMULATED node. None of its numbers are real."
+  echo 'Its data is marked: host.name is "simulated-node" and service.namespace is "simulated".'
+  node=$PWD/_build/simulated-node
+  rm -rf "$node"
+  _build/simnode testdata/scenarios/demo.yaml "$node"
+  configs+=(--config "yaml:receivers::nvidia_gpu: {node_name: simulated-node, cluster_name: simulated,
+    root_path: '$node/root', nvml: {library_path: '$node/lib'}}")
+fi
+
+if [[ -n ${OTEL_EXPORTER_OTLP_ENDPOINT:-} ]]; then
+  exporter=otlp_http
+  if [[ ${OTEL_EXPORTER_OTLP_PROTOCOL:-} == grpc || -z ${OTEL_EXPORTER_OTLP_PROTOCOL:-} && $OTEL_EXPORTER_OTLP_ENDPOINT == *:4317 ]]; then
+    exporter=otlp_grpc
+  fi
+  echo "Also sending OTLP to $OTEL_EXPORTER_OTLP_ENDPOINT ($exporter)."
+  configs+=(--config "yaml:exporters::$exporter::endpoint: \${env:OTEL_EXPORTER_OTLP_ENDPOINT}"
+    --config "yaml:service::pipelines::metrics::exporters: [prometheus, $exporter]")
+fi
+
+echo "Metrics: http://127.0.0.1:${PORT:-9464}/metrics    Stop with Ctrl-C."
+exec _build/otelcol-gpu "${configs[@]}"

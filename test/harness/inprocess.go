@@ -1,0 +1,54 @@
+package harness
+
+import (
+	"context"
+	"os"
+	"sync"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/confmap"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+	"go.opentelemetry.io/collector/receiver/receivertest"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
+
+	"github.com/otel-gpu/nvidiagpureceiver"
+)
+
+func init() {
+	// Workers are this test binary too. This makes a race in one end it at once, with status 66.
+	_ = os.Setenv("GORACE", "halt_on_error=1 atexit_sleep_ms=0")
+	// The machine that runs the tests may itself be a pod.
+	_ = os.Unsetenv("KUBERNETES_SERVICE_HOST")
+}
+
+// InProcess starts the receiver in the test's own process, where the race detector sees it.
+func (r *Run) InProcess(config string) *Run {
+	r.t.Helper()
+	ctx, factory := context.Background(), nvidiagpureceiver.NewFactory()
+	cfg := factory.CreateDefaultConfig()
+	require.NoError(r.t, r.Config(config).Unmarshal(cfg))
+	require.NoError(r.t, confmap.Validate(cfg))
+
+	settings := receivertest.NewNopSettings(factory.Type())
+	settings.Logger = zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig()), zapcore.AddSync(&r.log), zap.InfoLevel))
+	next, err := consumer.NewMetrics(func(_ context.Context, metrics pmetric.Metrics) error {
+		r.receive(metrics)
+		return nil
+	})
+	require.NoError(r.t, err)
+	receiver, err := factory.CreateMetrics(ctx, settings, cfg, next)
+	require.NoError(r.t, err)
+	require.NoError(r.t, receiver.Start(ctx, componenttest.NewNopHost()))
+	r.stop = sync.OnceFunc(func() { assert.NoError(r.t, receiver.Shutdown(ctx)) })
+	return r
+}
+
+func (r *Run) receive(metrics pmetric.Metrics) {
+	if metrics.DataPointCount() > 0 {
+		r.scrapes <- metrics
+	}
+}

@@ -1,0 +1,181 @@
+package harness
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+)
+
+// Attributes are a resource's or a point's, as text.
+type Attributes map[string]string
+
+func attributesOf(m pcommon.Map) Attributes {
+	a := make(Attributes, m.Len())
+	for name, value := range m.All() {
+		a[name] = value.AsString()
+	}
+	return a
+}
+
+// Has reports whether every "name=value" is there. Names may begin with a dot, for "nvidia.gpu.".
+func (a Attributes) Has(pairs ...string) bool {
+	for _, pair := range pairs {
+		if name, value, _ := strings.Cut(pair, "="); a[expand(name)] != value {
+			return false
+		}
+	}
+	return true
+}
+
+func expand(name string) string {
+	if strings.HasPrefix(name, ".") {
+		return "nvidia.gpu" + name
+	}
+	return name
+}
+
+// Point is one data point.
+type Point struct {
+	// ID is its resource's service.instance.id.
+	ID, Name, Unit string
+	Attributes     Attributes
+	Value          float64
+	Counter        bool
+	Start          time.Time
+}
+
+// Series identifies the point's series.
+func (p Point) Series() string { return fmt.Sprint(p.ID, " ", p.Name, " ", p.Attributes) }
+
+// Scrape is the output of one scrape.
+type Scrape struct {
+	t       testing.TB
+	Metrics pmetric.Metrics
+	Time    time.Time
+	// Points have values. Ends are the points that say that a series has none any more.
+	Points, Ends []Point
+	// Resources holds the resources that have values, by id.
+	Resources map[string]Attributes
+}
+
+// NumberPoints returns the points of a gauge or a sum.
+func NumberPoints(m pmetric.Metric) pmetric.NumberDataPointSlice {
+	if m.Type() == pmetric.MetricTypeSum {
+		return m.Sum().DataPoints()
+	}
+	return m.Gauge().DataPoints()
+}
+
+func flatten(t testing.TB, metrics pmetric.Metrics) Scrape {
+	s := Scrape{t: t, Metrics: metrics, Resources: map[string]Attributes{}}
+	ids := map[string]bool{}
+	for _, rm := range metrics.ResourceMetrics().All() {
+		resource := attributesOf(rm.Resource().Attributes())
+		id := resource["service.instance.id"]
+		assert.False(t, ids[id], "two resources have the id %q", id)
+		ids[id] = true
+		for _, m := range rm.ScopeMetrics().At(0).Metrics().All() {
+			for _, dp := range NumberPoints(m).All() {
+				s.Time = dp.Timestamp().AsTime()
+				p := Point{
+					ID: id, Name: m.Name(), Unit: m.Unit(), Attributes: attributesOf(dp.Attributes()), Start: dp.StartTimestamp().AsTime(),
+					Value: dp.DoubleValue() + float64(dp.IntValue()), Counter: m.Type() == pmetric.MetricTypeSum && m.Sum().IsMonotonic(),
+				}
+				if dp.Flags().NoRecordedValue() {
+					s.Ends = append(s.Ends, p)
+				} else {
+					s.Points, s.Resources[id] = append(s.Points, p), resource
+				}
+			}
+		}
+	}
+	return s
+}
+
+// check holds every scrape of every test to the rules that backends rely on.
+func (s Scrape) check(before Scrape) {
+	seen := map[string]Point{}
+	for _, p := range slices.Concat(s.Points, s.Ends) {
+		series := p.Series()
+		_, twice := seen[series]
+		assert.False(s.t, twice, "%s comes twice", series)
+		assert.False(s.t, p.Start.After(s.Time), "%s starts after its time", series)
+		seen[series] = p
+	}
+	for _, p := range s.Points {
+		assert.True(s.t, p.Value >= 0, "%s is %v", p.Series(), p.Value)
+		if strings.HasSuffix(p.Name, ".utilization") {
+			assert.LessOrEqual(s.t, p.Value, 1.000001, p.Series())
+		}
+	}
+	ended := map[string]bool{}
+	for _, p := range s.Ends {
+		ended[p.Series()] = true
+	}
+	for _, old := range before.Points {
+		p, there := seen[old.Series()]
+		assert.True(s.t, there, "%s vanished without an end", old.Series())
+		// Error counts are the driver's own, and start again with it.
+		ours := !strings.HasSuffix(p.Name, "errors") && !strings.HasSuffix(p.Name, "replay")
+		if there && p.Counter && ours && p.Start.Equal(old.Start) && !ended[p.Series()] {
+			assert.GreaterOrEqual(s.t, p.Value, old.Value, "%s fell", p.Series())
+		}
+	}
+}
+
+// Select returns the points of a metric that have the given attributes. An empty id or name matches all.
+func (s Scrape) Select(id, name string, attributes ...string) (points []Point) {
+	for _, p := range s.Points {
+		if (id == "" || p.ID == id) && (name == "" || p.Name == expand(name)) && p.Attributes.Has(attributes...) {
+			points = append(points, p)
+		}
+	}
+	return points
+}
+
+// Has reports whether there is such a point.
+func (s Scrape) Has(id, name string, attributes ...string) bool {
+	return len(s.Select(id, name, attributes...)) > 0
+}
+
+// Is reports whether there is one such point, with this value.
+func (s Scrape) Is(value float64, id, name string, attributes ...string) bool {
+	points := s.Select(id, name, attributes...)
+	return len(points) == 1 && points[0].Value == value
+}
+
+// Value returns the value of the one such point, and fails the test if there is not exactly one.
+func (s Scrape) Value(id, name string, attributes ...string) float64 {
+	s.t.Helper()
+	points := s.Select(id, name, attributes...)
+	require.Len(s.t, points, 1, "%s %v of %s, among %v", name, attributes, id, slices.Sorted(maps.Keys(s.Resources)))
+	return points[0].Value
+}
+
+// Expect checks a value to a ten-thousandth of its size.
+func (s Scrape) Expect(want float64, id, name string, attributes ...string) {
+	s.t.Helper()
+	assert.InDelta(s.t, want, s.Value(id, name, attributes...), max(want, 0.001)*1e-4, "%s %v of %s", name, attributes, id)
+}
+
+// Absent checks that none of the metrics has a value.
+func (s Scrape) Absent(id string, names ...string) {
+	s.t.Helper()
+	for _, name := range names {
+		assert.Empty(s.t, s.Select(id, name), "%s of %s", name, id)
+	}
+}
+
+// Rate is how fast a counter has grown since an earlier scrape, per second.
+func (s Scrape) Rate(since Scrape, id, name string, attributes ...string) float64 {
+	s.t.Helper()
+	return (s.Value(id, name, attributes...) - since.Value(id, name, attributes...)) / s.Time.Sub(since.Time).Seconds()
+}
