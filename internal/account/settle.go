@@ -78,8 +78,7 @@ func (s *settlement) settlePlace(tenants []*tenant) {
 		p.memoryUsed, p.memoryTotal, p.activity = g.Values[gpu.MemoryUsed], g.Values[gpu.MemoryTotal], g.Activity
 	}
 	if g.Read {
-		p.divideCompute()
-		p.addProviderMemory()
+		p.divide()
 	}
 
 	held := gpu.Some(0.0)

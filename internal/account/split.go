@@ -57,48 +57,72 @@ func (p *place) separateMPS() (m mps, workers []*tenant) {
 	return m, workers
 }
 
-// divideCompute gives each tenant its part of the busy share and of the energy.
-func (p *place) divideCompute() {
+// standing is a tenant's position among the others of its place.
+type standing struct {
+	// works says that it had processes, other than an MPS server.
+	works bool
+	// owner says that it holds the place exclusively and that no other workload was seen there.
+	owner bool
+	// alone says that all the work there was its own.
+	alone bool
+	// early says that it had a process at the interval's start.
+	early bool
+	// unseen says that it may have had processes that were not seen.
+	unseen bool
+}
+
+// divide gives each tenant its part of the busy share, the energy and the memory.
+func (p *place) divide() {
 	m, workers := p.separateMPS()
-	total := p.presence.strayWeight + m.weight
-	var present []*tenant
+	total, present := p.presence.strayWeight+m.weight, 0
 	for _, t := range p.tenants {
 		total += t.weight()
 		if t.holding != nil || t.exclusive() || slices.Contains(workers, t) {
-			present = append(present, t)
+			present++
 		}
 	}
 	for _, t := range p.tenants {
-		works := slices.Contains(workers, t)
-		owner := len(present) == 1 && present[0] == t && t.exclusive()
-		alone := owner || works && len(workers) == 1 && !p.presence.stray && !p.presence.blind()
-		early := t.anyUse(func(u *use) bool { return u.early })
-		// unseen says that it may have had processes that were not seen.
-		unseen := p.presence.blind() || t.unmatched && t.holding != nil || len(t.uses) == 0 && t.ledger().Memory.V > 0
-		client := slices.Contains(m.clients, t)
-
-		switch {
-		case owner, alone && p.instance:
-			t.compute, t.energyShare = p.busy, p.share
-		case client && m.weight > 0 && len(m.clients) == 1 && early:
-			t.compute = gpu.Product(p.busy, gpu.Some((t.weight()+m.weight)/total))
-		case p.busy.OK && p.busy.V < idleBelow && total == 0:
-			t.compute = gpu.Some(0.0)
-		case client && m.weight > 0: // The server's samples do not say whose work they were.
-		case t.weight() > 0:
-			t.compute = gpu.Product(p.busy, gpu.Some(t.weight()/total))
-		case !unseen && !works, works && total > 0:
-			t.compute = gpu.Product(p.busy, gpu.Some(0.0))
-		case alone && early:
-			t.compute = p.busy
+		s := standing{
+			works:  slices.Contains(workers, t),
+			owner:  present == 1 && t.exclusive(),
+			early:  t.anyUse(func(u *use) bool { return u.early }),
+			unseen: p.presence.blind() || t.unmatched && t.holding != nil || len(t.uses) == 0 && t.ledger().Memory.V > 0,
 		}
-		t.measured, t.energyShare = t.compute.OK, t.energyShare.Or(t.compute)
-		if alone {
+		s.alone = s.owner || s.works && len(workers) == 1 && !p.presence.stray && !p.presence.blind()
+		if s.owner || s.alone && p.instance {
+			t.compute, t.energyShare = p.busy, p.share
+		} else {
+			t.compute = gpu.Product(p.busy, p.partOf(t, s, m, total))
+			t.energyShare = t.compute
+		}
+		if t.measured = t.compute.OK; s.alone {
 			t.sm, t.tensor = p.activity.Mean(gpu.SMActive), p.activity.Mean(gpu.TensorActive)
 		}
-		t.memory = p.memoryOf(t, owner, unseen)
+		t.memory = p.memoryOf(t, s)
 	}
 	p.addProviderCompute()
+	p.addProviderMemory()
+}
+
+// partOf is a tenant's part of the work on a place that it may share. total is the weight of all samples.
+func (p *place) partOf(t *tenant, s standing, m mps, total float64) gpu.Num {
+	served := m.weight > 0 && slices.Contains(m.clients, t)
+	switch {
+	case served && len(m.clients) == 1 && s.early:
+		return gpu.Some((t.weight() + m.weight) / total)
+	case p.busy.V < idleBelow && t.weight() == 0:
+		return gpu.Some(0.0)
+	case served: // The server's samples do not say whose work they were.
+		return gpu.Num{}
+	case t.weight() > 0:
+		return gpu.Some(t.weight() / total)
+	case !s.works && !s.unseen, s.works && total > 0:
+		return gpu.Some(0.0)
+	case s.alone && s.early:
+		return gpu.Some(1.0)
+	default:
+		return gpu.Num{}
+	}
 }
 
 // addProviderCompute gives the tenants that could not be measured their virtualizer's figure, within what is left.
@@ -119,7 +143,7 @@ func (p *place) addProviderCompute() {
 }
 
 // memoryOf is a tenant's memory by the driver's account, where that can tell.
-func (p *place) memoryOf(t *tenant, owner, unseen bool) gpu.Num {
+func (p *place) memoryOf(t *tenant, s standing) gpu.Num {
 	sum := gpu.Some(0.0)
 	for _, u := range t.uses {
 		if u.late {
@@ -129,9 +153,9 @@ func (p *place) memoryOf(t *tenant, owner, unseen bool) gpu.Num {
 	switch {
 	case t.running() && sum.OK:
 		return sum
-	case !t.running() && !unseen:
+	case !t.running() && !s.unseen:
 		return gpu.Some(0.0)
-	case owner && t.holding != nil:
+	case s.owner && t.holding != nil:
 		return p.memoryUsed
 	default:
 		return gpu.Num{}

@@ -23,7 +23,7 @@ func (n *Node) problems(s *Snapshot) []gpu.Problem {
 	}
 
 	if n.noPIDs != nil {
-		problems = append(problems, gpu.Warn("process visibility", n.noPIDs.Error()))
+		problems = append(problems, gpu.Warn("process visibility", n.noPIDs.Error()+"."))
 	} else if n.ledger.HasHiddenProcesses() {
 		problems = append(problems, gpu.Warn("process visibility", fmt.Sprintf(
 			"The driver lists processes that are not under %s, so their use goes to nobody. "+

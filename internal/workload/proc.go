@@ -35,10 +35,10 @@ func (p Proc) Path(pid int, file string) string {
 // namespace and older ones do not, so they are safe only where that namespace is the host's.
 func (p Proc) SharesPIDs() error {
 	if _, err := os.Stat(p.Dir()); err != nil {
-		return errors.New("GPU processes cannot be looked up: " + err.Error() + ". Mount the host's /proc under root_path to get per-container use.")
+		return errors.New("GPU processes cannot be looked up: " + err.Error() + ". Mount the host's /proc under root_path to get per-container use")
 	}
 	if link, err := os.Readlink(filepath.Join(p.Root, "proc/self/ns/pid")); err == nil && link != hostPIDNamespace {
-		return errors.New("GPU processes are not visible: the collector has its own PID namespace. Set hostPID: true to get per-container use.")
+		return errors.New("GPU processes are not visible: the collector has its own PID namespace. Set hostPID: true to get per-container use")
 	}
 	return nil
 }

@@ -111,7 +111,7 @@ func (s Scrape) check(before Scrape) {
 		seen[series] = p
 	}
 	for _, p := range s.Points {
-		assert.True(s.t, p.Value >= 0, "%s is %v", p.Series(), p.Value)
+		assert.GreaterOrEqual(s.t, p.Value, 0.0, p.Series())
 		if strings.HasSuffix(p.Name, ".utilization") {
 			assert.LessOrEqual(s.t, p.Value, 1.000001, p.Series())
 		}

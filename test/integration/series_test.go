@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,7 +34,7 @@ func TestPrometheusKeepsEverySeriesAndSumsAreRight(t *testing.T) {
 		}})
 		c := startCluster(t, scraped, "", "collection_interval: 1s", small, harness.New(t, demo))
 
-		points := append(c.nodes[0].Settled().Points, c.nodes[1].Settled().Points...)
+		points := slices.Concat(c.nodes[0].Settled().Points, c.nodes[1].Settled().Points)
 		require.Greater(t, len(points), 500)
 		assert.EventuallyWithT(t, func(t *assert.CollectT) { c.holdsExactly(t, points) }, harness.Patience, time.Second)
 
@@ -62,6 +63,8 @@ func TestPrometheusKeepsEverySeriesAndSumsAreRight(t *testing.T) {
 // Prometheus adds the unit to a name, and _total to a counter's.
 var suffixes = regexp.MustCompile(`(_(ratio|bytes|seconds|joules|watts|hertz|celsius))?(_total)?$`)
 
+var addedLabels = regexp.MustCompile(`^(__name__|(exported_)?(job|instance)|otel_scope_.*)$`)
+
 func seriesKey(id, name string, labels map[string]string) string {
 	return fmt.Sprint(id, suffixes.ReplaceAllString(name, ""), labels)
 }
@@ -81,7 +84,7 @@ func (c *cluster) holdsExactly(t *assert.CollectT, points []harness.Point) {
 	for _, s := range found {
 		id, name := cmp.Or(s.labels["exported_instance"], s.labels["instance"]), s.labels["__name__"]
 		for label := range s.labels {
-			if added, _ := regexp.MatchString(`^(__name__|(exported_)?(job|instance)|otel_scope_.*)$`, label); added {
+			if addedLabels.MatchString(label) {
 				delete(s.labels, label)
 			}
 		}

@@ -103,7 +103,7 @@ func (d *device) readGetters() {
 		if !d.wanted.Fields.Has(g.field) || values[g.field].OK {
 			continue
 		}
-		d.ask(question{g.symbol, int(g.field)}, func() nvml.Return {
+		_ = d.ask(question{g.symbol, int(g.field)}, func() nvml.Return {
 			value, ret := g.read(d.handle)
 			if ret == nvml.SUCCESS {
 				values.Set(g.field, g.unit.of(value))
@@ -130,7 +130,8 @@ func (d *device) readMemory(values *gpu.Values, handle nvml.Device, variant int)
 	})
 	if ret == nvml.SUCCESS {
 		values.Set(gpu.MemoryReserved, float64(m.Reserved))
-	} else if ret == nvml.ERROR_NOT_SUPPORTED {
+	}
+	if ret == nvml.ERROR_NOT_SUPPORTED {
 		// The first version counts the reserved part as used, so it serves only where there is no second.
 		ret = d.ask(question{"nvmlDeviceGetMemoryInfo", variant}, func() nvml.Return {
 			old, ret := handle.GetMemoryInfo()

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
@@ -170,10 +171,7 @@ func (p *pass) conclude() {
 
 // muteIndexes returns the indexes that failed or hung when they were asked who they are.
 func (p *pass) muteIndexes() map[int]*gpu.Failure {
-	mute := map[int]*gpu.Failure{}
-	for index, failure := range p.silent {
-		mute[index] = failure
-	}
+	mute := maps.Clone(p.silent)
 	for _, e := range p.exiles {
 		if e.barred && e.uuid == "" {
 			mute[e.index] = &gpu.Failure{Fault: e.verdict.fault, Text: e.verdict.reason}

@@ -70,9 +70,7 @@ func (s *server) receive(requests chan<- request) {
 func (s *server) send(r reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.replies.Encode(&r) != nil {
-		os.Exit(0)
-	}
+	_ = s.replies.Encode(&r) // If the parent has gone, receive ends the worker.
 }
 
 func (s *server) answer(req request) reply {
