@@ -26,7 +26,7 @@ func TestWrongConfigurationNamesKeyValueAndAcceptedForms(t *testing.T) {
 		"nvml: {call_timeout: 5}":      `nvml.call_timeout: "5ns" is not a duration of at least 100ms, such as 5s`,
 		"xgpu: {hami_dirs: [vgpu]}":    `xgpu.hami_dirs: "vgpu" is not an absolute path on the host`,
 		"point_attributes: [pod.name]": `point_attributes: "pod.name" is not one of the resource attributes: container.id,`,
-		"nvml: {library_file: /x}":      `library_file`,
+		"nvml: {library_file: /x}":     `library_file`,
 		"metrics: {hw.powr: {}}":       `hw.powr`,
 	} {
 		_, err := parseConfig(t, text)

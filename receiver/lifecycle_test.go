@@ -2,7 +2,6 @@ package receiver_test
 
 import (
 	"os"
-	"syscall"
 	"testing"
 	"time"
 
@@ -63,8 +62,7 @@ func TestDeadWorkerIsReplacedAndCountersGoOn(t *testing.T) {
 	r := start(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", Load: load(1)}}}, "")
 	before := r.Settled()
 	workers := r.Workers()
-	require.Len(t, workers, 1)
-	require.NoError(t, syscall.Kill(workers[0], syscall.SIGKILL))
+	killWorker(t, r)
 
 	after := r.Settled()
 	assert.NotEqual(t, workers, r.Workers())
@@ -77,9 +75,9 @@ func TestHungWorkerIsReplacedAndTheOtherGPUsGoOn(t *testing.T) {
 	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100")}, "nvml: {call_timeout: 1s}")
 	r.Settled()
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = []sim.Fault{{Function: "nvmlGpmSampleGet", Action: "hang"}} })
-	s := r.Settled()
-	s.Expect(1, r.GPU(0), "hw.status", "hw.state=failed")
-	s.Expect(0, r.GPU(1), ".sm.utilization")
+	r.Until("only the first has failed", func(s harness.Scrape) bool {
+		return s.Is(1, r.GPU(0), "hw.status", "hw.state=failed") && s.Has(r.GPU(1), ".sm.utilization")
+	})
 
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = nil })
 	r.Until("it is back", func(s harness.Scrape) bool { return s.Has(r.GPU(0), ".sm.utilization") })

@@ -107,7 +107,7 @@ func TestTenantThatSpoilsItsFileLosesOnlyItsSlice(t *testing.T) {
 	s.Expect(1024*mib, "node", ".node.xgpu.memory.limit")
 	s.Expect(200*mib, harness.Pod(r.GPU(0), bad), memory)
 	s.Absent(harness.Pod(r.GPU(0), bad), ".workload.memory.limit")
-	assert.Equal(t, 1, r.Logged("ml/bad, container main, is left out: "+path+": not a regular file"))
+	assert.Equal(t, 1, r.Logged("container main of ml/bad is left out: "+path+": not a regular file"))
 
 	require.NoError(t, os.Remove(path))
 	r.Settled().Expect(1, "node", ".node.xgpu.pending")

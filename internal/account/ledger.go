@@ -45,6 +45,7 @@ func (l *Ledger) Observe(now time.Time, device gpu.Device, r *gpu.Reading, owner
 func (l *Ledger) Fault(now time.Time, device gpu.Device) {
 	m := l.meter(now, device)
 	m.latest, m.presence.listed = nil, false
+	m.presence.endWindow(false)
 }
 
 // Cards describes the GPUs for placing allocations.

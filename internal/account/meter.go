@@ -58,6 +58,8 @@ type meter struct {
 	presence  presence
 	odometers [len(odometers)]odometer
 	totals    gpu.Activity
+	// linkErrors keeps each NVLink's last count, so that the total does not fall when a link goes down.
+	linkErrors []gpu.Num
 
 	instances map[int]instanceLife
 	accounts  map[tenantKey]*tenantAccount
@@ -102,7 +104,22 @@ func (m *meter) addFull(now time.Time, r *gpu.Reading) {
 			iv.instances[in.ID].Add(measure)
 		}
 	}
+	m.sumLinkErrors(r)
 	m.latest, m.layout, m.capacity = r, r.Instances, r.Values[gpu.MemoryTotal].Or(m.capacity)
+}
+
+func (m *meter) sumLinkErrors(r *gpu.Reading) {
+	var sum gpu.Num
+	for link, count := range r.LinkErrors {
+		if link == len(m.linkErrors) {
+			m.linkErrors = append(m.linkErrors, count)
+		}
+		m.linkErrors[link] = count.Or(m.linkErrors[link])
+		sum = gpu.SumKnown(sum, m.linkErrors[link])
+	}
+	if sum.OK {
+		r.Values.Set(gpu.NVLinkErrors, sum.V)
+	}
 }
 
 func (m *meter) addDifference(now time.Time, r *gpu.Reading, o *odometer, value float64, signal gpu.Signal) {
@@ -152,11 +169,12 @@ func (m *meter) record(now time.Time, health gpu.Health) GPU {
 			g.Totals = append(g.Totals, total)
 		}
 	}
-	if !g.Read {
-		g.Values[gpu.MemoryTotal] = m.capacity
+	if g.Read {
+		g.Values, g.Activity = m.latest.Values, m.interval.activity
+	}
+	if g.Values[gpu.MemoryTotal] = m.capacity; !g.Read {
 		return g
 	}
-	g.Values, g.Activity = m.latest.Values, m.interval.activity
 	if g.Busy = g.Activity.Mean(gpu.Busy); !m.latest.MIG {
 		g.Busy = g.Busy.Or(g.Values[gpu.LatestBusy])
 	}

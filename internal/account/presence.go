@@ -19,7 +19,8 @@ type use struct {
 	process  workload.Process
 	instance gpu.Opt[int]
 	memory   gpu.Num
-	weight   float64
+	// weight is that of its samples within the measured windows. pending is for a window that has not ended yet.
+	weight, pending float64
 	// early and late say that it was there at the interval's start and end.
 	early, late bool
 	mpsClient   bool
@@ -31,8 +32,10 @@ type presence struct {
 	// listed says that the last reading had the whole list, and that its PIDs could be looked up.
 	listed bool
 	// stray says that a process without a known owner was there. strayWeight is its samples'.
-	stray       bool
-	strayWeight float64
+	stray                     bool
+	strayWeight, strayPending float64
+	// spotty says that the samples miss part of the interval, so they cannot split it. spottyPending is for the open window.
+	spotty, spottyPending bool
 	// unowned holds the PIDs of the last list that have no owner. hidden says that one was in the list before too,
 	// so that it has not simply exited.
 	unowned map[int]bool
@@ -68,11 +71,24 @@ func (p *presence) add(r *gpu.Reading, owners Owners, first bool) {
 	for _, sample := range r.Samples {
 		// The samples of a PID that has just changed hands may be either owner's.
 		if process, ok := owners(sample.PID); ok && !process.Usurper {
-			p.use(process, gpu.Opt[int]{}).weight += sample.Weight
+			p.use(process, gpu.Opt[int]{}).pending += sample.Weight
 		} else {
-			p.stray, p.strayWeight = true, p.strayWeight+sample.Weight
+			p.stray, p.strayPending = true, p.strayPending+sample.Weight
 		}
 	}
+	if p.spottyPending = p.spottyPending || !r.Sampled; r.Full {
+		p.endWindow(r.Window > 0)
+	}
+}
+
+// endWindow keeps the samples since the last full reading if the device was measured for that time too.
+func (p *presence) endWindow(measured bool) {
+	p.spotty = p.spotty || measured && p.spottyPending
+	keep, stays := gpu.Flag(measured && !p.spotty), gpu.Flag(!p.spotty)
+	for _, u := range p.uses {
+		u.weight, u.pending = u.weight*stays+u.pending*keep, 0
+	}
+	p.strayWeight, p.strayPending, p.spottyPending = p.strayWeight*stays+p.strayPending*keep, 0, false
 }
 
 func (p *presence) use(process workload.Process, instance gpu.Opt[int]) *use {
@@ -88,11 +104,11 @@ func (p *presence) use(process workload.Process, instance gpu.Opt[int]) *use {
 
 func (p *presence) nextInterval() {
 	for key, u := range p.uses {
-		if u.weight, u.early = 0, true; !u.late {
+		if u.weight, u.early = 0, true; !u.late && u.pending == 0 {
 			delete(p.uses, key)
 		}
 	}
-	p.stray, p.strayWeight = len(p.unowned) > 0, 0
+	p.stray, p.strayWeight, p.spotty = len(p.unowned) > 0 || p.strayPending > 0, 0, false
 }
 
 func (p *presence) hasMPSClients() bool {

@@ -55,6 +55,8 @@ type Workload struct {
 	XGPU bool
 
 	Memory, Compute gpu.Num
+	// Disputed says that Memory is unknown because its virtualizer's ledger holds more than the device does.
+	Disputed bool
 	// SM and Tensor are those of its GPU or instance, where it is alone there.
 	SM, Tensor gpu.Num
 

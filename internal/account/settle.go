@@ -108,7 +108,7 @@ func (s *settlement) book(t *tenant, p *place, profile string) Workload {
 	w := Workload{
 		Identity: a.identity, Instance: t.key.instance, Profile: a.profile, Start: a.start,
 		Ended:  t.holding == nil && !t.running(),
-		Memory: t.memory, Compute: t.compute, SM: t.sm, Tensor: t.tensor,
+		Memory: t.memory, Disputed: t.disputed, Compute: t.compute, SM: t.sm, Tensor: t.tensor,
 		Processes: processRecords(t, p),
 	}
 	s.describeHolding(&w, t, a, p)

@@ -7,8 +7,12 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-// idleBelow is the busy share under which a device counts as idle.
-const idleBelow = 0.001
+const (
+	// idleBelow is the busy share under which a device counts as idle.
+	idleBelow = 0.001
+	// ledgerLead is how far the ledgers may be ahead of the device's memory, which is read a moment apart.
+	ledgerLead = 256 << 20
+)
 
 // place is a whole GPU or one MIG instance, with the tenants that divide it.
 type place struct {
@@ -166,19 +170,24 @@ func (p *place) memoryOf(t *tenant, s standing) gpu.Num {
 // Tenants write those figures themselves, so the smallest come first and any that does not fit is left out.
 func (p *place) addProviderMemory() {
 	left := p.memoryTotal.Or(gpu.Some[float64](gpu.MaxMemory)).V
+	if p.memoryUsed.OK {
+		left = min(left, p.memoryUsed.V+ledgerLead)
+	}
 	var unknown []*tenant
 	for _, t := range p.tenants {
 		if p.memoryTotal.OK && t.memory.V > p.memoryTotal.V {
 			t.memory = gpu.Num{}
 		}
-		if left -= t.memory.V; !t.memory.OK && t.ledger().Memory.OK {
+		if left -= t.memory.V; !t.memory.OK && t.ledger().Kept {
 			unknown = append(unknown, t)
 		}
 	}
 	slices.SortStableFunc(unknown, func(a, b *tenant) int { return cmp.Compare(a.ledger().Memory.V, b.ledger().Memory.V) })
 	for _, t := range unknown {
-		if figure := t.ledger().Memory; figure.V <= max(left, 0) {
+		if figure := t.ledger().Memory; figure.OK && figure.V <= max(left, 0) {
 			t.memory, left = figure, left-figure.V
+		} else {
+			t.disputed = true
 		}
 	}
 }

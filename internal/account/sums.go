@@ -19,7 +19,10 @@ func sumXGPUs(g *GPU) XGPUs {
 			continue
 		}
 		x.Count++
-		x.Memory, x.MemoryLimit = gpu.Sum(x.Memory, w.Memory), gpu.Sum(x.MemoryLimit, w.Limits.Memory)
+		// A tenant that forges its ledger must not blank out its neighbours.
+		if x.MemoryLimit = gpu.Sum(x.MemoryLimit, w.Limits.Memory); !w.Disputed {
+			x.Memory = gpu.Sum(x.Memory, w.Memory)
+		}
 		x.Compute, x.ComputeLimit = gpu.Sum(x.Compute, w.Compute), gpu.Sum(x.ComputeLimit, w.Limits.Compute)
 		if w.Limits.Isolated {
 			x.Policy = BothIsolated
@@ -58,7 +61,9 @@ type NodeXGPUs struct {
 // Unidentified GPUs have failed, and count under no model. Pending xGPUs have no card yet.
 func Summarize(gpus []GPU, unidentified, pending int) Summary {
 	var s Summary
-	busy, measured, partial := gpu.Num{}, 0.0, false
+	var busy gpu.Num
+	var measured float64
+	var late, noMemory bool
 	for i := range gpus {
 		g := &gpus[i]
 		s.count(gpu.Model(g.Device.Name), g.Health, 1)
@@ -66,12 +71,18 @@ func Summarize(gpus []GPU, unidentified, pending int) Summary {
 		s.MemoryUsed = gpu.SumKnown(s.MemoryUsed, g.Values[gpu.MemoryUsed])
 		s.MemoryFree = gpu.SumKnown(s.MemoryFree, g.Values[gpu.MemoryFree])
 		busy, measured = gpu.SumKnown(busy, g.Busy), measured+gpu.Flag(g.Busy.OK)
-		partial = partial || !g.Read && g.Health != gpu.Failed
+		if g.Health != gpu.Failed {
+			late = late || !g.Read
+			noMemory = noMemory || g.Values[gpu.MemoryTotal].OK && (!g.Values[gpu.MemoryUsed].OK || !g.Values[gpu.MemoryFree].OK)
+		}
 	}
 	s.Busy = gpu.Ratio(busy, gpu.Some(measured))
 	// Sums that leave out a working GPU would read as a drop in use.
-	if partial {
-		s.Busy, s.MemoryUsed, s.MemoryFree = gpu.Num{}, gpu.Num{}, gpu.Num{}
+	if late {
+		s.Busy = gpu.Num{}
+	}
+	if late || noMemory {
+		s.MemoryUsed, s.MemoryFree = gpu.Num{}, gpu.Num{}
 	}
 
 	most := 0
@@ -98,8 +109,8 @@ func (s *Summary) count(model string, state gpu.Health, n int) {
 }
 
 func sumNodeXGPUs(gpus []GPU, memory gpu.Num, pending int) NodeXGPUs {
-	n := NodeXGPUs{Pending: pending, Memory: gpu.Some(0.0), MemoryLimit: gpu.Some(0.0)}
-	compute := gpu.Some(0.0)
+	compute := gpu.Num{OK: slices.ContainsFunc(gpus, func(g GPU) bool { return g.Read })}
+	n := NodeXGPUs{Pending: pending, Memory: compute, MemoryLimit: gpu.Some(0.0)}
 	for i := range gpus {
 		x := gpus[i].XGPU.V
 		n.Count, n.MemoryLimit = n.Count+x.Count, gpu.Sum(n.MemoryLimit, x.MemoryLimit)

@@ -27,6 +27,8 @@ type tenant struct {
 	unmatched bool
 
 	memory, compute, sm, tensor gpu.Num
+	// disputed says that its virtualizer's figure for memory cannot be true.
+	disputed bool
 	// measured says that compute is part of the device's figure, not a provider's.
 	measured bool
 	// energyShare is the part of the whole GPU's energy that is its.
@@ -114,20 +116,18 @@ func mayBe(id, holder workload.Identity) bool {
 // names cannot be read, a process is matched to a holder by the ledger's PIDs or by being the only candidate.
 func holderOf(u *use, uses []*use, holdings []allocation.Holding) workload.Identity {
 	id := u.process.Workload
-	if !nameless(id) && id.Kind != workload.Container {
+	if !nameless(id) {
 		return id
 	}
 	var candidates []allocation.Holding
 	for _, h := range holdings {
-		if h.Place.Instance != u.instance || nameless(id) && !mayBe(id, h.Workload) {
+		if h.Place.Instance != u.instance || !mayBe(id, h.Workload) {
 			continue
 		}
 		if slices.Contains(h.Used.PIDs, u.process.PID) {
 			return h.Workload.Complete(id)
 		}
-		if nameless(id) {
-			candidates = append(candidates, h)
-		}
+		candidates = append(candidates, h)
 	}
 	if len(candidates) != 1 {
 		return id

@@ -9,6 +9,9 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
+// maxOversubscription is how many times its card's memory a slice can be before its limit counts as forged.
+const maxOversubscription = 10
+
 // Place is a GPU, or a MIG instance of it.
 type Place struct {
 	GPU      string
@@ -49,6 +52,8 @@ type Holding struct {
 
 // Usage is a workload's use by its virtualizer's account, at one moment.
 type Usage struct {
+	// Kept says that there is a ledger.
+	Kept            bool
 	Memory, Compute gpu.Num
 	PIDs            []int
 }
@@ -110,8 +115,7 @@ func (m *merger) live(s Slot, id workload.Identity, watched bool) bool {
 		return !watched // If it ran, the driver would list it.
 	}
 	owner, alive := m.host.Owner(s.PID)
-	// A bare container can be a pod's, seen from a private cgroup namespace.
-	return !alive.OK || alive.V && (owner.PodUID == id.PodUID || owner.Kind == workload.Container)
+	return !alive.OK || alive.V && owner.PodUID == id.PodUID
 }
 
 // settle turns one workload's claims into holdings.
@@ -139,12 +143,8 @@ func (m *merger) settle(claims []Claim) {
 }
 
 func (m *merger) warn(c Claim, defect string) {
-	who := c.Workload.Key()
-	if id := c.Workload; id.Pod != "" {
-		who = fmt.Sprintf("%s/%s, container %s,", id.Namespace, id.Pod, id.ContainerName)
-	}
 	m.Problems = append(m.Problems, gpu.Warn(c.Provider+" allocation of "+c.Workload.Key(),
-		fmt.Sprintf("What %s says of %s is left out: %s.", c.Provider, who, defect)))
+		fmt.Sprintf("What %s says of %s is left out: %s.", c.Provider, c.Workload, defect)))
 }
 
 func (m *merger) hold(c Claim, first int) {
@@ -171,6 +171,11 @@ func (m *merger) place(c Claim, card *Card, place Place, first int) {
 	h := Holding{Workload: c.Workload, Place: place, Provider: c.Provider, Mode: c.Mode, Share: c.Share, Limits: c.Limits}
 	if c.Mode == XGPU {
 		h.Share = gpu.Ratio(c.Limits.Memory, card.memoryOf(place))
+		if h.Share.V > maxOversubscription {
+			m.warn(c, fmt.Sprintf("its memory limit is %.0f times the card's memory", h.Share.V))
+			m.doubt = true
+			return
+		}
 	} else if place.Instance.OK && c.Mode == Exclusive {
 		h.Mode = MIG
 	}
@@ -194,7 +199,7 @@ func (m *merger) holding(first int, place Place) *Holding {
 }
 
 func (m *merger) usage(c Claim, card *Card) Usage {
-	u := Usage{Memory: gpu.Some(0.0), Compute: gpu.Some(0.0)}
+	u := Usage{Kept: true, Memory: gpu.Some(0.0), Compute: gpu.Some(0.0)}
 	for _, s := range c.Ledger.V {
 		if m.live(s, c.Workload, card.Watched) {
 			u.Memory, u.Compute, u.PIDs = gpu.Sum(u.Memory, s.Memory), gpu.Sum(u.Compute, s.Compute), append(u.PIDs, s.PID)

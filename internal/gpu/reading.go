@@ -8,6 +8,8 @@ type Reading struct {
 	Window   float64
 	Values   Values
 	Activity Activity
+	// LinkErrors holds each NVLink's count. A link that is down gives none.
+	LinkErrors []Num
 
 	MIG bool
 	// Partitioned says that Instances is the whole list.
@@ -17,7 +19,9 @@ type Reading struct {
 	// Listed says that Processes is the whole list.
 	Listed    bool
 	Processes []Process
-	Samples   []Sample
+	// Sampled says that Samples cover all the time since the last reading.
+	Sampled bool
+	Samples []Sample
 
 	// Failures are the calls that failed and cost only their own values.
 	Failures []Failure

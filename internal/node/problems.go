@@ -29,6 +29,14 @@ func (n *Node) problems(s *Snapshot) []gpu.Problem {
 			"The driver lists processes that are not under %s, so their use goes to nobody. "+
 				"Mount the host's /proc there; if it has hidepid, add the collector to its gid.", n.proc.Dir())))
 	}
+	for i := range s.GPUs {
+		for j := range s.GPUs[i].Workloads {
+			if w := &s.GPUs[i].Workloads[j]; w.Disputed {
+				problems = append(problems, gpu.Warn("ledger of "+w.Identity.Key(), fmt.Sprintf(
+					"The memory of %s is left out: the ledger that it keeps for %s holds more than the GPU does.", w.Identity, w.Provider)))
+			}
+		}
+	}
 	if err := n.pods.Err(); err != nil && slices.ContainsFunc(s.GPUs, hasNamelessPod) {
 		problems = append(problems, gpu.Warn("pod names", fmt.Sprintf(
 			"Pods and containers have no names: %v. Mount /var/log/pods and /var/log/containers under root_path, read-only.", err)))

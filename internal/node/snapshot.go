@@ -73,6 +73,9 @@ func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
 	if s.State == "" && len(s.GPUs) > 0 { // The first sweep is still under way.
 		s.State, s.Summary = gpu.NodeOK, account.Summary{}
 	}
+	if s.State == gpu.NoDriver { // Only GPUs that failed earlier are known, and they are not the node.
+		s.Summary = account.Summary{}
+	}
 	s.Problems = append(n.problems(s), table.Problems...)
 	return s
 }

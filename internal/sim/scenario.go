@@ -53,6 +53,8 @@ type GPU struct {
 	// Resets restarts its counters each time it goes up.
 	Resets int        `yaml:"resets"`
 	MIG    []Instance `yaml:"mig"`
+	// LinksDown are NVLinks that refuse every field.
+	LinksDown []uint32 `yaml:"links_down"`
 	// Load is work that no process accounts for.
 	Load Load `yaml:",inline"`
 

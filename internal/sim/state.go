@@ -153,6 +153,9 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 
 	// The stand-in takes the first match of a field, and the last of a GPM id.
 	for _, f := range slices.Concat(g.Fields, m.fields(s.driver())) {
+		if f.ID >= 161 && f.ID <= 165 && slices.Contains(g.LinksDown, f.Scope) {
+			continue
+		}
 		valueType := 1
 		if f.Wide {
 			valueType = 3

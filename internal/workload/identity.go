@@ -49,6 +49,14 @@ func (id Identity) Key() string {
 	}
 }
 
+// String names the workload in messages.
+func (id Identity) String() string {
+	if id.Pod != "" && id.ContainerName != "" {
+		return "container " + id.ContainerName + " of " + id.Namespace + "/" + id.Pod
+	}
+	return id.Key()
+}
+
 // Complete fills in what id does not know from another view of the same workload.
 func (id Identity) Complete(other Identity) Identity {
 	for _, field := range [][2]*string{

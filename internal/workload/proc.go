@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
 )
@@ -97,10 +99,7 @@ func (p Proc) UserName(uid string) string {
 	}
 	// Only the host's own name service knows its LDAP users.
 	if filepath.Clean(p.Root) == "/" {
-		if u, err := user.LookupId(uid); err == nil {
-			return u.Username
-		}
-		return uid
+		return askNameService(uid)
 	}
 	data, _ := hostfs.ReadFile(filepath.Join(p.Root, "etc/passwd"), maxPasswdFile)
 	for line := range strings.Lines(string(data)) {
@@ -109,4 +108,32 @@ func (p Proc) UserName(uid string) string {
 		}
 	}
 	return uid
+}
+
+// nameServiceStuck is set while a look-up is overdue. None can be cancelled, so no other is begun.
+var nameServiceStuck atomic.Bool
+
+func askNameService(uid string) string {
+	if nameServiceStuck.Load() {
+		return uid
+	}
+	answer := make(chan string, 1)
+	go func() {
+		name := uid
+		if u, err := user.LookupId(uid); err == nil {
+			name = u.Username
+		}
+		answer <- name
+	}()
+	select {
+	case name := <-answer:
+		return name
+	case <-time.After(500 * time.Millisecond):
+		nameServiceStuck.Store(true)
+		go func() {
+			<-answer
+			nameServiceStuck.Store(false)
+		}()
+		return uid
+	}
 }

@@ -122,7 +122,9 @@ func (r *Resolver) userName(uid string) string {
 			clear(r.users)
 		}
 		name = r.proc.UserName(uid)
-		r.users[uid] = name
+		if !nameServiceStuck.Load() {
+			r.users[uid] = name
+		}
 	}
 	return name
 }

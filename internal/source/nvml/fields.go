@@ -124,7 +124,7 @@ func (d *device) readFields() {
 	}
 	d.askLinks(&batch)
 	if d.send(&batch) {
-		d.links.sum(&d.out.Values)
+		d.links.report(&d.out)
 	}
 	if eccOff { // Some drivers then answer with uninitialized counts.
 		d.out.Values[gpu.ECCCorrected], d.out.Values[gpu.ECCUncorrected] = gpu.Num{}, gpu.Num{}

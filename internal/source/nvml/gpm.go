@@ -67,7 +67,7 @@ func (d *device) readGPM() {
 	w := &d.gpm.window
 	if w.batches == nil {
 		signals, links := d.wanted.Signals, maxLinks
-		if d.mig && signals.Has(gpu.GraphicsActive) {
+		if signals.Has(gpu.GraphicsActive) {
 			signals = signals.With(gpu.SMActive) // It shows up the false zero.
 		}
 		if d.countLinks(); d.links.counted {
@@ -82,8 +82,8 @@ func (d *device) readGPM() {
 		return
 	}
 	// Without the MIG configuration capability, the graphics engine of a busy card reads 0 with a success status.
-	if d.mig && activity.Get(gpu.GraphicsActive).Sum == 0 {
-		if sm := activity.Mean(gpu.SMActive); !sm.OK || sm.V >= 0.01 {
+	if activity.Get(gpu.GraphicsActive).Sum == 0 {
+		if sm := activity.Mean(gpu.SMActive); d.mig && !sm.OK || sm.V >= 0.01 {
 			activity = slices.DeleteFunc(activity, func(m gpu.Measure) bool { return m.Signal == gpu.GraphicsActive })
 		}
 	}

@@ -22,7 +22,7 @@ var linkErrorFields = [...]uint32{
 type link struct {
 	// state is whether the link is up; unknown if this reading could not tell.
 	state gpu.Opt[bool]
-	// errors keeps the last counts, because a link that is down gives none and the total must not fall.
+	// errors keeps the last counts, so that a link's sum does not fall when one of them fails.
 	errors [len(linkErrorFields)]gpu.Num
 }
 
@@ -79,8 +79,8 @@ func (d *device) askLinks(b *fieldBatch) {
 	}
 }
 
-func (s *linkState) sum(values *gpu.Values) {
-	up, errors := gpu.Num{OK: s.answers}, gpu.Num{}
+func (s *linkState) report(out *gpu.Reading) {
+	up := gpu.Num{OK: s.answers}
 	for _, l := range s.links {
 		up = gpu.Sum(up, gpu.Num{V: gpu.Flag(l.state.V), OK: l.state.OK})
 		old := gpu.SumKnown(gpu.SumKnown(l.errors[0], l.errors[1]), l.errors[2])
@@ -88,12 +88,9 @@ func (s *linkState) sum(values *gpu.Values) {
 		if successors := gpu.SumKnown(l.errors[3], l.errors[4]); !l.errors[0].OK {
 			old = successors.Or(old)
 		}
-		errors = gpu.SumKnown(errors, old)
+		out.LinkErrors = append(out.LinkErrors, old)
 	}
 	if up.OK {
-		values.Set(gpu.NVLinksUp, up.V)
-	}
-	if errors.OK {
-		values.Set(gpu.NVLinkErrors, errors.V)
+		out.Values.Set(gpu.NVLinksUp, up.V)
 	}
 }

@@ -14,6 +14,8 @@ import (
 const (
 	// samplePeriod is about how often the driver takes a sample, in seconds.
 	samplePeriod = 1.0 / 6
+	// bufferSeconds is how far back the driver remembers.
+	bufferSeconds = 12
 	// bufferReach is a little more than the driver remembers, in microseconds.
 	bufferReach = 15e6
 )
@@ -128,6 +130,7 @@ func (d *device) fetchUtilization(since uint64) (samples []sample, ok bool) {
 func (d *device) drainProcessSamples() {
 	s := &d.samples
 	fresh, seconds := s.processes.drain(time.Now(), d.fetchProcessSamples)
+	d.out.Sampled = seconds > 0 && seconds <= bufferSeconds
 	sums := make(map[int]float64, len(fresh))
 	for _, one := range fresh {
 		_, again := sums[one.pid]

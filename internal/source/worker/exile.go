@@ -19,6 +19,8 @@ type exile struct {
 	// barred marks a GPU that has cost a worker. The main worker does not touch its index.
 	barred  bool
 	verdict death
+	// shifted says that the number of GPUs has changed since its last probe, so its index may be another's now.
+	shifted bool
 	// pardoned marks a GPU that the main worker has read again while its probe was running.
 	pardoned bool
 
@@ -30,6 +32,8 @@ type exile struct {
 
 type probeResult struct {
 	child *child
+	// count is the number of GPUs when the probe began.
+	count int
 	// cured is set if the GPU was read, and moved if another GPU has its index now.
 	cured, moved bool
 }
@@ -47,6 +51,21 @@ func (s *Supervisor) isSuspect(uuid string) bool { return s.exileOf(uuid) != nil
 
 func (s *Supervisor) isExiled(index int) bool {
 	return slices.ContainsFunc(s.exiles, func(e *exile) bool { return e.barred && e.index == index })
+}
+
+// recount has the barred indexes probed at once when GPUs have come or gone.
+func (s *Supervisor) recount(count int) {
+	for _, e := range s.exiles {
+		if e.barred && count != s.count {
+			e.shifted, e.retry, e.last = true, retry{}, nil
+		}
+	}
+	s.count = count
+}
+
+// mayHideOthers reports whether a GPU that was not found may be at an index that is barred for another's fault.
+func (s *Supervisor) mayHideOthers() bool {
+	return slices.ContainsFunc(s.exiles, func(e *exile) bool { return e.shifted })
 }
 
 // barredCount counts the barred GPUs whose identity is known.
@@ -107,6 +126,11 @@ func (s *Supervisor) reviewExiles(ctx context.Context) (back bool) {
 		case result := <-e.probing:
 			e.probing, e.last = nil, result.child
 			if !result.cured && !result.moved {
+				if e.shifted && result.count != s.count { // It ran before the change.
+					e.last = nil
+					return false
+				}
+				e.shifted = false
 				e.retry.failed(longestProbeDelay)
 				return false
 			}
@@ -123,7 +147,7 @@ func (s *Supervisor) reviewExiles(ctx context.Context) (back bool) {
 		if s.main == nil || e.probing != nil || !e.retry.due() || e.last != nil && !e.last.gone() {
 			continue
 		}
-		p := probe{launcher: s.launcher, target: *e}
+		p := probe{launcher: s.launcher, target: *e, count: s.count}
 		for _, other := range s.exiles {
 			if other.barred && other != e {
 				p.avoid = append(p.avoid, other.index)
@@ -140,13 +164,14 @@ func (s *Supervisor) reviewExiles(ctx context.Context) (back bool) {
 type probe struct {
 	launcher *launcher
 	target   exile
+	count    int
 	// avoid holds the indexes of other GPUs that hang or crash.
 	avoid []int
 }
 
 func (p probe) run(ctx context.Context) probeResult {
 	o := p.launcher.open(ctx)
-	result := probeResult{child: o.child}
+	result := probeResult{child: o.child, count: p.count}
 	if o.problem != "" {
 		return result
 	}

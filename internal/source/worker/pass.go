@@ -50,6 +50,8 @@ func (p *pass) discover() *death {
 	if r.Failure != nil {
 		return &death{reason: r.Failure.Error()}
 	}
+	p.recount(r.Count)
+	hadAny := len(p.polled) > 0
 	p.polled, p.silent = nil, map[int]*gpu.Failure{}
 	for index := range r.Count {
 		if p.isExiled(index) {
@@ -69,7 +71,7 @@ func (p *pass) discover() *death {
 		}
 	}
 	// A container that has lost its devices fails for every GPU. A new worker tells that from broken GPUs.
-	if !p.fresh && len(p.polled) == 0 && p.survey.State == gpu.NodeOK && len(p.exiles) == 0 && p.unexplainedSilence() {
+	if !p.fresh && hadAny && len(p.polled) == 0 && p.unexplainedSilence() {
 		return &death{reason: "no GPU can be opened any more"}
 	}
 	return nil
@@ -145,6 +147,8 @@ func (p *pass) conclude() {
 			p.emit(gpu.Result{Device: device, Fault: failure.Fault, Cause: failure.Text})
 		} else if failure != nil {
 			p.failed(device, failure)
+		} else if p.mayHideOthers() && !p.isSuspect(uuid) {
+			continue
 		} else {
 			p.suspect(device.Index, uuid)
 			p.emit(gpu.Result{Device: device, Fault: gpu.Lost, Cause: "the driver no longer lists it"})

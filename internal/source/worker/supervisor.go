@@ -40,6 +40,7 @@ type Supervisor struct {
 	known map[string]gpu.Device
 	// polled holds the GPUs that the last full pass read.
 	polled []gpu.Device
+	count  int
 	exiles []*exile
 	survey gpu.Survey
 }
