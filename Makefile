@@ -6,7 +6,7 @@ TOOL := go tool -modfile=internal/tools/go.mod
 # NVML's symbols are resolved when they are first called. With eager binding the collector dies before main.
 LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
 
-.PHONY: build run test test-integration golden generate check-generated check-portable lint clean
+.PHONY: build run test test-integration test-kubernetes golden generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
@@ -25,6 +25,9 @@ test: build
 test-integration: build $(BUILD)/tools/prometheus
 	go test -tags integration -count=1 -timeout 30m ./test/integration
 
+test-kubernetes: build
+	scripts/test-kubernetes.sh
+
 golden: build
 	go test ./test/e2e -run TestGolden -update
 
@@ -40,7 +43,7 @@ check-portable: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=0 go build -buildvcs=false -ldflags='-s -w' -o $(BUILD)/otelcol-gpu-nocgo .
 
 lint: $(BUILD)/tools/golangci-lint
-	go vet -tags integration ./...
+	go vet -tags integration,kubernetes ./...
 	$< run
 
 $(BUILD)/tools/prometheus: internal/tools/prometheus/go.mod

@@ -61,6 +61,9 @@ func (c *Config) Validate() error {
 		return err
 	}
 	names := slices.Sorted(maps.Keys(known.ToStringMap()))
+	for _, key := range c.Node.Kubernetes.PodLabels {
+		names = append(names, podLabelPrefix+key)
+	}
 	for _, name := range c.PointAttributes {
 		if !slices.Contains(names, name) {
 			errs = append(errs, fmt.Errorf("point_attributes: %q is not one of the resource attributes: %s", name, strings.Join(names, ", ")))

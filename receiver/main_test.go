@@ -42,3 +42,8 @@ func sliced(w sim.Workload, slices ...sim.Slice) sim.Workload {
 	w.Slices = slices
 	return w
 }
+
+func holding(w sim.Workload, holds ...sim.Hold) sim.Workload {
+	w.Holds = holds
+	return w
+}

@@ -11,6 +11,9 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
+// podLabelPrefix begins the attributes whose names the configuration chooses, which metadata.yaml cannot list.
+const podLabelPrefix = "k8s.pod.label."
+
 // resource describes a node, or something within it. Each level keeps the attributes of the levels it sits in.
 type resource struct {
 	// id is its service.instance.id.
@@ -83,7 +86,11 @@ func (r resource) build(rb *metadata.ResourceBuilder) pcommon.Resource {
 		setKnown(rb.SetProcessOwner, r.proc.Owner)
 		setKnown(rb.SetContainerID, r.proc.Workload.ContainerID)
 	}
-	return rb.Emit()
+	built := rb.Emit()
+	for _, label := range r.owner.Labels {
+		built.Attributes().PutStr(podLabelPrefix+label.Key, label.Value)
+	}
+	return built
 }
 
 func (r resource) describeDevice(rb *metadata.ResourceBuilder) {

@@ -3,6 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 configs=(--config deploy/collector/local.yaml)
+simulator=()
 
 # /dev/nvidiactl proves nothing: the library creates it even without a driver.
 if [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L >/dev/null 2>&1; then
@@ -12,7 +13,7 @@ else
   echo 'Its data is marked: host.name is "simulated-node" and service.namespace is "simulated".'
   node=$PWD/_build/simulated-node
   rm -rf "$node"
-  _build/simnode testdata/scenarios/demo.yaml "$node"
+  simulator=(_build/simnode testdata/scenarios/demo.yaml "$node")
   configs+=(--config "yaml:receivers::nvidia_gpu: {node_name: simulated-node, cluster_name: simulated,
     root_path: '$node/root', nvml: {library_path: '$node/lib'}}")
 fi
@@ -28,4 +29,4 @@ if [[ -n ${OTEL_EXPORTER_OTLP_ENDPOINT:-} ]]; then
 fi
 
 echo "Metrics: http://127.0.0.1:${PORT:-9464}/metrics    Stop with Ctrl-C."
-exec _build/otelcol-gpu "${configs[@]}"
+exec "${simulator[@]}" _build/otelcol-gpu "${configs[@]}"

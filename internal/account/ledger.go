@@ -35,7 +35,7 @@ func (l *Ledger) meter(now time.Time, device gpu.Device) *meter {
 // Observe adds a reading to its GPU's interval.
 func (l *Ledger) Observe(now time.Time, device gpu.Device, r *gpu.Reading, owners Owners) {
 	m := l.meter(now, device)
-	if r.Full {
+	if m.faulty = false; r.Full {
 		m.addFull(now, r)
 	}
 	m.presence.add(r, owners, r.Full && r.Window == 0 && m.interval.seconds == 0)
@@ -44,7 +44,7 @@ func (l *Ledger) Observe(now time.Time, device gpu.Device, r *gpu.Reading, owner
 // Fault records that a GPU gave no reading, so that its last values do not pass for current ones.
 func (l *Ledger) Fault(now time.Time, device gpu.Device) {
 	m := l.meter(now, device)
-	m.latest, m.presence.listed = nil, false
+	m.latest, m.presence.listed, m.faulty = nil, false, true
 	m.presence.endWindow(false)
 }
 
@@ -52,10 +52,33 @@ func (l *Ledger) Fault(now time.Time, device gpu.Device) {
 func (l *Ledger) Cards() []allocation.Card {
 	cards := make([]allocation.Card, 0, len(l.meters))
 	for _, m := range l.meters {
-		cards = append(cards, allocation.Card{Device: m.device, Memory: m.capacity, Instances: m.layout, Watched: !m.presence.blind()})
+		card := allocation.Card{Device: m.device, Memory: m.capacity, Instances: m.layout, Watched: !m.presence.blind()}
+		for _, other := range l.meters {
+			card.Displaced = card.Displaced || m.faulty && !other.faulty && other.device.Index == m.device.Index
+		}
+		cards = append(cards, card)
 	}
 	slices.SortFunc(cards, func(a, b allocation.Card) int { return byIndex(a.Device, b.Device) })
 	return cards
+}
+
+// Places returns where each workload has had processes in this interval, by the key that name gives it.
+func (l *Ledger) Places(name func(workload.Identity) string) map[string][]allocation.Place {
+	places := map[string][]allocation.Place{}
+	for uuid, m := range l.meters {
+		for _, u := range m.presence.uses {
+			key, place := name(u.process.Workload), allocation.Place{GPU: uuid, Instance: u.instance}
+			if !slices.Contains(places[key], place) {
+				places[key] = append(places[key], place)
+			}
+		}
+	}
+	for _, list := range places {
+		slices.SortFunc(list, func(a, b allocation.Place) int {
+			return cmp.Or(cmp.Compare(a.GPU, b.GPU), cmp.Compare(a.Instance.V, b.Instance.V))
+		})
+	}
+	return places
 }
 
 func byIndex(a, b gpu.Device) int {
@@ -75,7 +98,7 @@ func (l *Ledger) Settle(now time.Time, health map[string]gpu.Health, table alloc
 			continue
 		}
 		g := m.record(now, state)
-		s := settlement{meter: m, now: now, gpu: &g, complete: table.Complete}
+		s := settlement{meter: m, now: now, gpu: &g, table: &table}
 		s.run(holdings[uuid])
 		if table.Virtualizer {
 			g.XGPU = gpu.Some(sumXGPUs(&g))

@@ -48,6 +48,7 @@ type interval struct {
 type meter struct {
 	device gpu.Device
 	start  time.Time
+	faulty bool
 	// capacity and layout outlast a failure, so that what is held of a failed GPU can still be told.
 	capacity gpu.Num
 	layout   []gpu.Instance

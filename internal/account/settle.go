@@ -31,17 +31,16 @@ type tenantAccount struct {
 // settlement works out one GPU's workloads for one interval.
 type settlement struct {
 	*meter
-	now time.Time
-	gpu *GPU
-	// complete says that what no holding covers is not held.
-	complete bool
+	now   time.Time
+	gpu   *GPU
+	table *allocation.Table
 }
 
 func (s *settlement) run(holdings []allocation.Holding) {
 	tenants := s.gather(holdings)
-	s.gpu.Held = gpu.Num{OK: s.complete || len(holdings) > 0}
+	s.gpu.Held = gpu.Num{OK: s.table.Complete || len(holdings) > 0}
 	for i := range s.gpu.Instances {
-		s.gpu.Instances[i].Held = gpu.Num{OK: s.complete}
+		s.gpu.Instances[i].Held = gpu.Num{OK: s.table.Complete}
 	}
 	for len(tenants) > 0 {
 		n := 1
@@ -132,7 +131,7 @@ func (s *settlement) describeHolding(w *Workload, t *tenant, a *tenantAccount, p
 		h, w.Share = a.holding, gpu.Product(a.share, gpu.Some(0.0))
 	default:
 		// A provider's outage does not make it any more managed than it was.
-		if a.unmanaged = a.unmanaged || s.complete && !t.unmatched; a.unmanaged {
+		if a.unmanaged = a.unmanaged || s.table.Complete && !t.unmatched; a.unmanaged {
 			w.Mode = allocation.Unmanaged
 		}
 		return

@@ -52,7 +52,7 @@ func (t *tenant) exclusive() bool {
 	if h == nil && t.account != nil {
 		h = t.account.holding
 	}
-	return h != nil && (h.Mode == allocation.Exclusive || h.Mode == allocation.MIG && h.Share == gpu.Some(1.0))
+	return h != nil && h.Whole()
 }
 
 func (t *tenant) ledger() allocation.Usage {
@@ -84,6 +84,9 @@ func (s *settlement) gather(holdings []allocation.Holding) []*tenant {
 		uses := slices.SortedFunc(maps.Values(s.presence.uses), func(a, b *use) int {
 			return cmp.Or(cmp.Compare(b.process.Started, a.process.Started), cmp.Compare(a.process.PID, b.process.PID))
 		})
+		for _, u := range uses {
+			u.process.Workload = s.table.Name(u.process.Workload)
+		}
 		for _, u := range uses {
 			t := get(u.instance, holderOf(u, uses, holdings))
 			t.uses = append(t.uses, u)

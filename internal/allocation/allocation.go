@@ -39,10 +39,16 @@ const (
 // Target names a GPU or a MIG instance in whichever way a provider knows it. Its zero value names none.
 type Target struct {
 	// UUID is a GPU's or a MIG device's.
-	UUID     string
-	Minor    gpu.Opt[int]
-	Instance gpu.Opt[int]
+	UUID         string
+	Minor, Index gpu.Opt[int]
+	// Ordinal says that Index counts MIG devices too, in an order of the provider's own.
+	Ordinal bool
+	// Instance is a GPU instance's id, and Placement its first memory slice.
+	Instance, Placement gpu.Opt[int]
 }
+
+// AnyNumber is the value of Claim.Floating where the number of cards is not known either.
+const AnyNumber = -1
 
 // Limits are what a virtualizer enforces.
 type Limits struct {
@@ -51,6 +57,14 @@ type Limits struct {
 	Compute gpu.Num
 	// Isolated says that compute is divided, even where the share is not known.
 	Isolated bool
+}
+
+// NewLimits takes bytes, and a percentage of the card. For either, 0 means no limit.
+func NewLimits(memory, percent float64) Limits {
+	if percent == 0 {
+		percent = 100
+	}
+	return Limits{Memory: gpu.Num{V: memory, OK: memory > 0}, Compute: gpu.Some(percent / 100), Isolated: percent < 100}
 }
 
 // Slot is one process in a virtualizer's own ledger.
@@ -67,8 +81,15 @@ type Claim struct {
 	Authority Authority
 	Provider  string
 	Mode      Mode
-	// Share is of the target. For an xGPU it follows from the memory limit.
-	Share  gpu.Num
+	// Floating is the number of cards of a claim that names none. It is placed where the workload's processes run.
+	Floating int
+	// Void says that the workload holds nothing, whatever claims of a lower rank say.
+	Void bool
+	// Share is of the target. Where there is a memory limit or request, it follows from that.
+	Share         gpu.Num
+	MemoryRequest gpu.Num
+	// Grain makes Share a memory limit, rounded down to a multiple of this many bytes.
+	Grain  float64
 	Limits Limits
 	// Ledger is known where the virtualizer keeps one.
 	Ledger gpu.Opt[[]Slot]
@@ -83,7 +104,14 @@ type Report struct {
 	Complete bool
 	// Virtualizer says that the node has one, whether or not it has slices now.
 	Virtualizer bool
-	Problems    []gpu.Problem
+	// Known describes workloads, whether or not they hold anything.
+	Known []workload.Identity
+	// Active holds every pod that may hold a device now. It is nil where the provider cannot tell.
+	Active   map[workload.PodName]bool
+	Problems []gpu.Problem
+
+	// stale marks the last report of a provider that fails or is late.
+	stale bool
 }
 
 // Provider reads one mechanism's allocations. On a node without that mechanism it returns an empty report.

@@ -117,11 +117,12 @@ func (j *job) report(now time.Time) Report {
 	if now.Sub(j.lastAt) < grace {
 		// Who holds what is likely still true. What is free, and what is used, may not be.
 		r = j.last
-		r.Complete, r.Claims, r.Problems = false, slices.Clone(r.Claims), slices.Clone(r.Problems)
+		r.Complete, r.Active, r.Claims, r.Problems = false, nil, slices.Clone(r.Claims), slices.Clone(r.Problems)
 		for i := range r.Claims {
 			r.Claims[i].Ledger = gpu.Opt[[]Slot]{}
 		}
 	}
+	r.stale = j.last.Complete || len(j.last.Claims) > 0
 	err := j.err
 	if err == nil && now.Sub(j.since) > slowAfter {
 		err = errors.New("it does not answer")

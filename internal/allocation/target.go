@@ -7,22 +7,54 @@ import (
 )
 
 // find returns the place that a target names, and its card; nil if this node has none.
-func (m *merger) find(t Target) (*Card, Place) {
+func (m *merge) find(t Target) (*Card, Place) {
 	for i := range m.cards {
 		card := &m.cards[i]
-		place := Place{GPU: card.Device.UUID}
-		onCard := t.UUID == card.Device.UUID || t.Minor.OK && t.Minor == card.Device.Minor
-		if onCard && !t.Instance.OK {
+		place, onCard := Place{GPU: card.Device.UUID}, t.isOn(card)
+		if onCard && !t.Instance.OK && !t.Placement.OK {
 			return card, place
 		}
 		for _, in := range card.Instances {
-			if onCard && t.Instance.V == in.ID || slices.Contains(in.UUIDs, t.UUID) {
+			named := t.Instance == gpu.Some(in.ID) || t.Placement.OK && t.Placement == in.Placement
+			if onCard && named || t.UUID != "" && slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == t.UUID }) {
 				place.Instance = gpu.Some(in.ID)
 				return card, place
 			}
 		}
 	}
 	return nil, Place{}
+}
+
+func (t Target) isOn(card *Card) bool {
+	// A GPU that is gone keeps its old numbers, which another may have now.
+	numbered := t.Minor.OK && t.Minor == card.Device.Minor || t.Index == gpu.Some(card.Device.Index)
+	return t.UUID == card.Device.UUID || numbered && !card.Displaced
+}
+
+// undecidable reports whether a target names a MIG instance in a way that cannot be followed here.
+func (m *merge) undecidable(t Target) bool {
+	return slices.ContainsFunc(m.cards, func(card Card) bool {
+		return slices.ContainsFunc(card.Instances, func(in gpu.Instance) bool {
+			return t.Ordinal || t.Placement.OK && t.isOn(&card) && !in.Placement.OK
+		})
+	})
+}
+
+// cardOf returns the card of a place, or nil if the place is gone.
+func (m *merge) cardOf(p Place) *Card {
+	card, _ := m.find(Target{UUID: p.GPU, Instance: p.Instance})
+	return card
+}
+
+// partOf is the share of its place that a target is: less than all for one of several compute instances.
+func (c *Card) partOf(p Place, t Target) gpu.Num {
+	in := c.instance(p)
+	for _, d := range in.Devices {
+		if d.UUID == t.UUID && len(in.Devices) > 1 {
+			return gpu.Ratio(d.SMCount, in.SMCount)
+		}
+	}
+	return gpu.Some(1.0)
 }
 
 func (c *Card) instance(p Place) gpu.Instance {

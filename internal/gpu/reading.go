@@ -33,8 +33,8 @@ type Reading struct {
 type Instance struct {
 	ID      int
 	Profile string
-	// UUIDs are those of its MIG devices, one for each compute instance.
-	UUIDs []string
+	// Devices has one entry for each compute instance.
+	Devices []MIGDevice
 	// Share is its part of the card's slices.
 	Share Num
 	// Slices is its size, and Placement its first memory slice.
@@ -42,6 +42,12 @@ type Instance struct {
 
 	MemoryTotal, MemoryUsed, SMCount Num
 	Activity                         Activity
+}
+
+// MIGDevice is a compute instance.
+type MIGDevice struct {
+	UUID    string
+	SMCount Num
 }
 
 // Process is a process with a context on the GPU.

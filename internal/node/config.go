@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Config says how a node is read. Its keys are those of the receiver.
@@ -14,9 +16,14 @@ type Config struct {
 	// RootPath is where the host's root is mounted.
 	RootPath string `mapstructure:"root_path"`
 	// NodeName defaults to $K8S_NODE_NAME, else the host name.
-	NodeName string     `mapstructure:"node_name"`
-	NVML     NVMLConfig `mapstructure:"nvml"`
-	XGPU     XGPUConfig `mapstructure:"xgpu"`
+	NodeName string `mapstructure:"node_name"`
+	// ReadEnviron allows a fixed list of Slurm and Huawei xGPU variables to be read from /proc/PID/environ.
+	ReadEnviron bool `mapstructure:"read_environ"`
+
+	NVML       NVMLConfig       `mapstructure:"nvml"`
+	Kubernetes KubernetesConfig `mapstructure:"kubernetes"`
+	Slurm      SlurmConfig      `mapstructure:"slurm"`
+	XGPU       XGPUConfig       `mapstructure:"xgpu"`
 }
 
 // NVMLConfig configures the NVML source. Its paths are not under the root path.
@@ -27,17 +34,37 @@ type NVMLConfig struct {
 	CallTimeout time.Duration `mapstructure:"call_timeout"`
 }
 
-// XGPUConfig says where virtualizers keep their files.
+// KubernetesConfig says what is asked of the kubelet and the API server.
+type KubernetesConfig struct {
+	// PodResourcesSocket is used if it is there. Empty turns the kubelet off.
+	PodResourcesSocket string `mapstructure:"pod_resources_socket"`
+	WatchPods          bool   `mapstructure:"watch_pods"`
+	// PodLabels are the keys of the labels that become attributes.
+	PodLabels []string `mapstructure:"pod_labels"`
+}
+
+// SlurmConfig says where a prolog records the jobs of each GPU.
+type SlurmConfig struct {
+	JobMappingDir string `mapstructure:"job_mapping_dir"`
+}
+
+// XGPUConfig says how the virtualizers are set up.
 type XGPUConfig struct {
 	HAMiDirs []string `mapstructure:"hami_dirs"`
+	// VolcanoMemoryFactor is the gpuMemoryFactor of Volcano's device plugin.
+	VolcanoMemoryFactor int `mapstructure:"volcano_memory_factor"`
 }
 
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
 	return Config{
-		RootPath: "/",
-		NVML:     NVMLConfig{CallTimeout: 5 * time.Second},
-		XGPU:     XGPUConfig{HAMiDirs: []string{"/usr/local/vgpu/containers", "/usr/local/vgpu/vgpu/containers", "/tmp/vgpu/containers"}},
+		RootPath:   "/",
+		NVML:       NVMLConfig{CallTimeout: 5 * time.Second},
+		Kubernetes: KubernetesConfig{PodResourcesSocket: "/var/lib/kubelet/pod-resources/kubelet.sock"},
+		XGPU: XGPUConfig{
+			HAMiDirs:            []string{"/usr/local/vgpu/containers", "/usr/local/vgpu/vgpu/containers", "/tmp/vgpu/containers"},
+			VolcanoMemoryFactor: 1,
+		},
 	}
 }
 
@@ -53,7 +80,37 @@ func (c *Config) Check() error {
 	for _, dir := range c.XGPU.HAMiDirs {
 		errs = append(errs, checkHostPath("xgpu.hami_dirs", dir, "/usr/local/vgpu/containers"))
 	}
+	if factor := c.XGPU.VolcanoMemoryFactor; factor < 1 || factor > 1<<20 {
+		errs = append(errs, fmt.Errorf("xgpu.volcano_memory_factor: %d is not a positive number of MiB, such as 1 or 10", factor))
+	}
+	if dir := c.Slurm.JobMappingDir; dir != "" {
+		errs = append(errs, checkHostPath("slurm.job_mapping_dir", dir, "/var/run/gpu-jobs"))
+	}
+	return errors.Join(append(errs, c.Kubernetes.check())...)
+}
+
+func (c *KubernetesConfig) check() error {
+	var errs []error
+	if c.PodResourcesSocket != "" {
+		errs = append(errs, checkHostPath("kubernetes.pod_resources_socket", c.PodResourcesSocket, "/var/lib/kubelet/pod-resources/kubelet.sock"))
+	}
+	if len(c.PodLabels) > 0 && !c.WatchPods {
+		errs = append(errs, fmt.Errorf("kubernetes.pod_labels: %q needs kubernetes.watch_pods: true", c.PodLabels))
+	}
+	for _, key := range c.PodLabels {
+		if len(validation.IsQualifiedName(key)) > 0 {
+			errs = append(errs, fmt.Errorf("kubernetes.pod_labels: %q is not a label's key, such as team or app.kubernetes.io/name", key))
+		}
+	}
 	return errors.Join(errs...)
+}
+
+// onHost returns where a path of the host is. An empty path stays empty.
+func (c *Config) onHost(path string) string {
+	if path == "" {
+		return ""
+	}
+	return filepath.Join(c.RootPath, path)
 }
 
 func isAbsolute(path string) bool { return filepath.IsAbs(path) || strings.HasPrefix(path, "/") }

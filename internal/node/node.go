@@ -11,7 +11,6 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/hami"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/worker"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
@@ -56,6 +55,7 @@ type Node struct {
 	survey   gpu.Survey
 	devices  map[string]*deviceState
 	ledger   account.Ledger
+	merger   allocation.Merger
 	proc     workload.Proc
 	pods     *workload.Pods
 	resolver *workload.Resolver
@@ -79,13 +79,6 @@ func Start(cfg Config, options Options) *Node {
 	n.poller = allocation.NewPoller(func(string) {}, n.providers()...)
 	go n.sample()
 	return n
-}
-
-func (n *Node) providers() []allocation.Provider {
-	if !n.options.Wanted.Processes {
-		return nil
-	}
-	return []allocation.Provider{hami.Provider{Root: n.cfg.RootPath, Dirs: n.cfg.XGPU.HAMiDirs}}
 }
 
 func (n *Node) onKubernetes() bool {

@@ -2,7 +2,11 @@ package node
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
@@ -35,6 +39,13 @@ func (n *Node) problems(s *Snapshot) []gpu.Problem {
 				problems = append(problems, gpu.Warn("ledger of "+w.Identity.Key(), fmt.Sprintf(
 					"The memory of %s is left out: the ledger that it keeps for %s holds more than the GPU does.", w.Identity, w.Provider)))
 			}
+		}
+	}
+	if socket := n.cfg.onHost(n.cfg.Kubernetes.PodResourcesSocket); s.Kubernetes && socket != "" {
+		if _, err := os.Stat(filepath.Dir(socket)); errors.Is(err, fs.ErrNotExist) {
+			problems = append(problems, gpu.Warn("kubelet socket", fmt.Sprintf(
+				"Pods that hold a GPU without using it are not seen, and nor is free capacity: %s is not there. "+
+					"Mount its folder under root_path, or set kubernetes.pod_resources_socket.", socket)))
 		}
 	}
 	if err := n.pods.Err(); err != nil && slices.ContainsFunc(s.GPUs, hasNamelessPod) {

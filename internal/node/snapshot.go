@@ -7,7 +7,6 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
 // providerPatience is how long a snapshot waits for providers.
@@ -66,7 +65,7 @@ func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
 	health := n.health()
 	var table allocation.Table
 	if len(health) > 0 {
-		table = allocation.Merge(reports, n.ledger.Cards(), host{n})
+		table = n.merger.Merge(reports, n.ledger.Cards(), &host{Node: n})
 	}
 	s.GPUs = n.ledger.Settle(now, health, table)
 	s.Summary = account.Summarize(s.GPUs, n.survey.Unidentified, table.Pending)
@@ -93,22 +92,4 @@ func (n *Node) health() map[string]gpu.Health {
 		}
 	}
 	return states
-}
-
-// host answers the allocation table's questions.
-type host struct{ *Node }
-
-func (h host) Name(id workload.Identity) workload.Identity { return h.pods.Name(id) }
-
-func (h host) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
-	pod, found := h.pods.Find(id)
-	return pod, gpu.Opt[bool]{V: found, OK: h.pods.Listed()}
-}
-
-func (h host) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
-	if h.noPIDs != nil {
-		return workload.Identity{}, gpu.Opt[bool]{}
-	}
-	p, ok := h.resolver.Lookup(pid)
-	return p.Workload, gpu.Some(ok && !p.Gone)
 }

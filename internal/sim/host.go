@@ -34,7 +34,7 @@ func (w *Workload) cgroup() string {
 	case w.Container != "":
 		return "/system.slice/docker-" + w.ContainerID() + ".scope"
 	case w.SlurmJob != "":
-		return "/system.slice/slurmstepd.scope/job_" + w.SlurmJob + "/step_0/user/task_0"
+		return "/system.slice/slurmstepd.scope/job_" + w.SlurmJob + "/step_" + cmp.Or(w.SlurmStep, "0") + "/user/task_0"
 	case w.YARN != "":
 		return "/hadoop-yarn/" + w.YARN
 	default:

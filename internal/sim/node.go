@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Node is a simulated node in a folder. It needs no process of its own.
+// Node is a simulated node in a folder. Only its kubelet needs the process that made it.
 type Node struct {
 	// Root is for the receiver's root_path, and Library for nvml.library_path.
 	Root, Library string
@@ -24,7 +24,8 @@ type Node struct {
 	// hostFiles holds what was last written under Root.
 	hostFiles map[string]string
 	// births gives each process a start time of its own.
-	births map[birth]int
+	births  map[birth]int
+	kubelet kubeletServer
 }
 
 type reset struct {
@@ -52,6 +53,9 @@ func (n *Node) Update(change func(*Scenario)) error {
 	return n.apply(monotonic())
 }
 
+// Close stops the kubelet.
+func (n *Node) Close() { n.kubelet.stop() }
+
 // apply writes the node. A process exists for as long as the driver lists it.
 func (n *Node) apply(now float64) error {
 	state, err := n.state(now)
@@ -63,6 +67,9 @@ func (n *Node) apply(now float64) error {
 		return err
 	}
 	if err := writeFile(filepath.Join(filepath.Dir(n.Library), "state"), state); err != nil {
+		return err
+	}
+	if err := n.kubelet.apply(n.Root, &n.Scenario); err != nil {
 		return err
 	}
 	return n.pruneHost(files)

@@ -21,6 +21,7 @@ type Scenario struct {
 	Driver    string     `yaml:"driver"`
 	GPUs      []GPU      `yaml:"gpus"`
 	Workloads []Workload `yaml:"workloads"`
+	Kubelet   Kubelet    `yaml:"kubelet"`
 
 	// Exports limits the library to these symbols, and Hidden takes symbols from it.
 	Exports []string `yaml:"exports"`
@@ -53,6 +54,8 @@ type GPU struct {
 	// Resets restarts its counters each time it goes up.
 	Resets int        `yaml:"resets"`
 	MIG    []Instance `yaml:"mig"`
+	// Replicas is how many ids the device plugin offers for it, or for each of its instances, if it is shared.
+	Replicas int `yaml:"replicas"`
 	// LinksDown are NVLinks that refuse every field.
 	LinksDown []uint32 `yaml:"links_down"`
 	// Load is work that no process accounts for.
@@ -106,13 +109,35 @@ type Workload struct {
 	// Restarts changes the container's id.
 	Restarts int    `yaml:"restarts"`
 	SlurmJob string `yaml:"slurm_job"`
-	YARN     string `yaml:"yarn"`
+	// SlurmStep defaults to 0.
+	SlurmStep string `yaml:"slurm_step"`
+	YARN      string `yaml:"yarn"`
 	// Deleted removes a pod's log folders, and leaves its HAMi folder behind.
 	Deleted bool `yaml:"deleted"`
 
 	Environment []string  `yaml:"environment"`
+	Holds       []Hold    `yaml:"holds"`
 	Slices      []Slice   `yaml:"slices"`
 	Processes   []Process `yaml:"processes"`
+}
+
+// Kubelet is the node's kubelet. Without IDs, the node has none.
+type Kubelet struct {
+	// IDs is whose device ids it hands out: nvidia, gke, dra, or hami, whose ids all name the first GPU.
+	IDs string `yaml:"ids"`
+	// Fault is down, hang, or rate_limit, which refuses two requests in three.
+	Fault string `yaml:"fault"`
+	// PaddingMiB makes its replies larger.
+	PaddingMiB int `yaml:"padding_mib"`
+}
+
+// Hold is a device that the kubelet has given to a container.
+type Hold struct {
+	GPU             int `yaml:"gpu"`
+	Instance        int `yaml:"instance"`
+	ComputeInstance int `yaml:"compute_instance"`
+	// Replicas is how many of a shared device's ids it holds. It defaults to 1.
+	Replicas int `yaml:"replicas"`
 }
 
 // Slice is a HAMi slice of a GPU.

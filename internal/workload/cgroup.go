@@ -9,8 +9,8 @@ var (
 	podSegment       = regexp.MustCompile(`(?:^|-)pod([0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}[-_][0-9a-f]{12}|[0-9a-f]{32})(?:\.slice)?$`)
 	containerSegment = regexp.MustCompile(`^(?:(cri-containerd|crio|docker|libpod|nerdctl)-)?([0-9a-f]{64})(?:\.scope)?$`)
 	// The Slurm patterns are anchored, because users can make folders of any name inside their own slices.
-	slurmV1     = regexp.MustCompile(`^(?:/\.\.)*/slurm(?:_[^/]+)?/uid_(\d+)/job_(\d+)(?:/|$)`)
-	slurmV2     = regexp.MustCompile(`^(?:(?:/\.\.)*/system\.slice|(?:/\.\.)+)/(?:[^/]+_)?slurmstepd\.scope/(?:job_(\d+)|(s[0-9A-Z]{13}))(?:/|$)`)
+	slurmV1     = regexp.MustCompile(`^(?:/\.\.)*/slurm(?:_[^/]+)?/uid_(\d+)/job_(\d+)(?:/step_(\w+))?(?:/|$)`)
+	slurmV2     = regexp.MustCompile(`^(?:(?:/\.\.)*/system\.slice|(?:/\.\.)+)/(?:[^/]+_)?slurmstepd\.scope/(?:job_(\d+)|(s[0-9A-Z]{13}))(?:/step_(\w+))?(?:/|$)`)
 	yarnSegment = regexp.MustCompile(`/(container_(?:e\d+_)?(\d+_\d+)_\d+_\d+)(?:/|$)`)
 )
 
@@ -26,6 +26,8 @@ type Cgroup struct {
 	Identity
 	// UID is the Slurm job's numeric user id, which only cgroup v1 paths hold.
 	UID string
+	// Step is the Slurm step: a number, or batch, interactive or extern.
+	Step string
 }
 
 // ParseCgroup reads the text of /proc/PID/cgroup. Every line counts: on hybrid hosts some name the runtime's service.
@@ -46,10 +48,10 @@ func ParseCgroup(text string) Cgroup {
 
 func parsePath(path string) Cgroup {
 	if m := slurmV1.FindStringSubmatch(path); m != nil {
-		return Cgroup{Identity: Identity{Kind: Slurm, JobID: m[2]}, UID: m[1]}
+		return Cgroup{Identity: Identity{Kind: Slurm, JobID: m[2]}, UID: m[1], Step: m[3]}
 	}
 	if m := slurmV2.FindStringSubmatch(path); m != nil {
-		return Cgroup{Identity: Identity{Kind: Slurm, JobID: m[1] + m[2]}}
+		return Cgroup{Identity: Identity{Kind: Slurm, JobID: m[1] + m[2]}, Step: m[3]}
 	}
 	id := parseContainerPath(path)
 	if m := yarnSegment.FindStringSubmatch(path); m != nil && id.Kind != Kubernetes && !strings.Contains(path, "/user.slice/") {

@@ -32,11 +32,12 @@ func TestCgroupsOfRealHosts(t *testing.T) {
 	}](t, fixture.External(t, "cgroups.json"))
 	require.NotEmpty(t, file.Cases)
 	for _, c := range file.Cases {
-		w := c.Want
-		assert.Equal(t, workload.Cgroup{UID: w.UID, Identity: workload.Identity{
+		w, got := c.Want, workload.ParseCgroup(c.Content)
+		assert.Equal(t, w.Kind == "slurm" && strings.Contains(c.Content, "/step_"), got.Step != "", c.Name)
+		assert.Equal(t, workload.Cgroup{UID: w.UID, Step: got.Step, Identity: workload.Identity{
 			Kind: workload.Kind(strings.Replace(w.Kind, "none", "host", 1)), Runtime: w.Runtime, PodUID: w.PodUID, ContainerID: w.ContainerID,
 			JobID: cmp.Or(w.JobID, w.SLUID), YARNContainer: w.YARNContainer, YARNApplication: w.YARNApplication,
-		}}, workload.ParseCgroup(c.Content), c.Name)
+		}}, got, c.Name)
 	}
 }
 

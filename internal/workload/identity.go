@@ -20,11 +20,22 @@ type Identity struct {
 	Namespace, Pod, PodUID, ContainerName string
 	// ContainerID changes when a pod's container restarts.
 	ContainerID, Runtime string
+	// Labels are the chosen labels of its pod. They are nil until they are known.
+	Labels []Label
 
 	JobID, User, Account, Partition string
 
 	YARNApplication, YARNContainer string
 }
+
+// Label is one of a pod's labels.
+type Label struct{ Key, Value string }
+
+// PodName is a pod's name. A pod that is replaced may pass it on.
+type PodName struct{ Namespace, Name string }
+
+// PodName returns the name of the workload's pod.
+func (id Identity) PodName() PodName { return PodName{id.Namespace, id.Pod} }
 
 // Key tells the workloads of a node apart, and stays the same when a pod's container restarts.
 func (id Identity) Key() string {
@@ -71,6 +82,9 @@ func (id Identity) Complete(other Identity) Identity {
 		if *field[0] == "" {
 			*field[0] = *field[1]
 		}
+	}
+	if id.Labels == nil {
+		id.Labels = other.Labels
 	}
 	return id
 }

@@ -24,21 +24,26 @@ type Pod struct {
 	Created time.Time
 }
 
-type podName struct{ namespace, name string }
-
 type containerName struct {
-	podName
+	PodName
 	container string
 }
 
-// Pods names the node's pods and containers from the listings of the kubelet's log folders. It reads no log.
+// Pods names the node's pods and containers from the listings of the kubelet's log folders, and from what it is told.
+// It reads no log.
 type Pods struct {
 	podDir, containerDir listing
 
+	// names are from the listings, and told from the API server.
+	names
+	told     names
+	cutShort []string
+}
+
+type names struct {
 	byUID       map[string]Pod
-	byName      map[podName]Pod
+	byName      map[PodName]Pod
 	byContainer map[string]containerName
-	cutShort    []string
 }
 
 // NewPods returns the directory of the host that is mounted at root. It is empty until Refresh is called.
@@ -86,7 +91,7 @@ func (p *Pods) Refresh() {
 // listPods reads names of the form NAMESPACE_POD_UID.
 func (p *Pods) listPods(entries []fs.DirEntry) {
 	before := p.byUID
-	p.byUID, p.byName = make(map[string]Pod, len(entries)), make(map[podName]Pod, len(entries))
+	p.byUID, p.byName = make(map[string]Pod, len(entries)), make(map[PodName]Pod, len(entries))
 	for _, entry := range entries {
 		parts := strings.Split(strings.ToValidUTF8(entry.Name(), "?"), "_")
 		if len(parts) != 3 {
@@ -101,7 +106,7 @@ func (p *Pods) listPods(entries []fs.DirEntry) {
 		}
 		p.byUID[pod.UID] = pod
 		// A StatefulSet's pod comes back under its old name while the old logs are still there.
-		name := podName{pod.Namespace, pod.Name}
+		name := PodName{pod.Namespace, pod.Name}
 		if other, taken := p.byName[name]; !taken || pod.Created.After(other.Created) {
 			p.byName[name] = pod
 		}
@@ -121,7 +126,7 @@ func (p *Pods) listContainers(entries []fs.DirEntry) {
 		if dash < 1 || len(id) < shortestID || strings.Trim(id, "0123456789abcdef") != "" {
 			continue
 		}
-		p.byContainer[id] = containerName{podName{parts[1], parts[0]}, parts[2][:dash]}
+		p.byContainer[id] = containerName{PodName{parts[1], parts[0]}, parts[2][:dash]}
 		if len(id) < 64 {
 			p.cutShort = append(p.cutShort, id)
 		}
@@ -137,13 +142,35 @@ func (p *Pods) Exist() bool { return !errors.Is(p.podDir.err, fs.ErrNotExist) }
 // Err says why a folder could not be listed.
 func (p *Pods) Err() error { return errors.Join(p.podDir.err, p.containerDir.err) }
 
+// Learn replaces what was told before with the Kubernetes workloads among known.
+func (p *Pods) Learn(known []Identity) {
+	p.told = names{map[string]Pod{}, map[PodName]Pod{}, map[string]containerName{}}
+	for _, id := range known {
+		if id.Kind != Kubernetes {
+			continue
+		}
+		pod := Pod{Namespace: id.Namespace, Name: id.Pod, UID: id.PodUID}
+		p.told.byUID[pod.UID], p.told.byName[id.PodName()] = pod, pod
+		if id.ContainerID != "" {
+			p.told.byContainer[id.ContainerID] = containerName{id.PodName(), id.ContainerName}
+		}
+	}
+}
+
 // Find returns the pod of a Kubernetes workload, by UID if it has one, else by name.
 func (p *Pods) Find(id Identity) (Pod, bool) {
+	if pod, ok := p.told.find(id); ok {
+		return pod, true
+	}
+	return p.find(id)
+}
+
+func (n *names) find(id Identity) (Pod, bool) {
 	if id.PodUID != "" {
-		pod, ok := p.byUID[id.PodUID]
+		pod, ok := n.byUID[id.PodUID]
 		return pod, ok
 	}
-	pod, ok := p.byName[podName{id.Namespace, id.Pod}]
+	pod, ok := n.byName[id.PodName()]
 	return pod, ok
 }
 
@@ -154,7 +181,7 @@ func (p *Pods) Name(id Identity) Identity {
 	}
 	// A private cgroup namespace can hide the pod, so a bare container may turn out to be in one.
 	if name, ok := p.container(id.ContainerID); ok && id.ContainerName == "" {
-		id.Kind, id.Namespace, id.Pod, id.ContainerName = Kubernetes, name.namespace, name.name, name.container
+		id.Kind, id.Namespace, id.Pod, id.ContainerName = Kubernetes, name.Namespace, name.Name, name.container
 	}
 	if pod, ok := p.Find(id); ok && id.Kind == Kubernetes {
 		id.Namespace, id.Pod, id.PodUID = pod.Namespace, pod.Name, pod.UID
@@ -164,6 +191,9 @@ func (p *Pods) Name(id Identity) Identity {
 
 func (p *Pods) container(id string) (containerName, bool) {
 	if name, ok := p.byContainer[id]; ok {
+		return name, true
+	}
+	if name, ok := p.told.byContainer[id]; ok {
 		return name, true
 	}
 	for _, prefix := range p.cutShort {

@@ -45,34 +45,35 @@ func (p Proc) SharesPIDs() error {
 	return nil
 }
 
-// stat is the part of /proc/PID/stat that is needed. It is read for every GPU process every few seconds, which is
+// Stat is the part of /proc/PID/stat that is needed. It is read for every GPU process every few seconds, which is
 // why it is not parsed whole.
-type stat struct {
-	name    string
-	started uint64
-	zombie  bool
+type Stat struct {
+	Name    string
+	Started uint64
+	Zombie  bool
 }
 
-func (p Proc) stat(pid int) (stat, bool) {
+// Stat reads a process's name, start and state.
+func (p Proc) Stat(pid int) (Stat, bool) {
 	data, err := os.ReadFile(p.Path(pid, "stat"))
 	// The name can hold spaces and brackets.
 	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
 	if err != nil || open < 0 || end < open {
-		return stat{}, false
+		return Stat{}, false
 	}
 	const state, startTime = 0, 19
-	s, n := stat{name: strings.ToValidUTF8(string(data[open+1:end]), "?")}, 0
+	s, n := Stat{Name: strings.ToValidUTF8(string(data[open+1:end]), "?")}, 0
 	for field := range bytes.FieldsSeq(data[end+1:]) {
 		if n == state {
-			s.zombie = field[0] == 'Z' || field[0] == 'X'
+			s.Zombie = field[0] == 'Z' || field[0] == 'X'
 		}
 		if n == startTime {
-			s.started, err = strconv.ParseUint(string(field), 10, 64)
+			s.Started, err = strconv.ParseUint(string(field), 10, 64)
 			return s, err == nil
 		}
 		n++
 	}
-	return stat{}, false
+	return Stat{}, false
 }
 
 // Cgroup reads a process's cgroup paths.

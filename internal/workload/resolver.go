@@ -63,9 +63,9 @@ func (r *Resolver) Lookup(pid int) (Process, bool) {
 	if known != nil && known.round == r.round {
 		return known.Process, true
 	}
-	s, exists := r.proc.stat(pid)
+	s, exists := r.proc.Stat(pid)
 	// The cgroup of a process that has exited no longer says where it was.
-	if exists = exists && !s.zombie; exists && (known == nil || known.Started != s.started) {
+	if exists = exists && !s.Zombie; exists && (known == nil || known.Started != s.Started) {
 		if known = r.read(pid, s, known); known == nil {
 			delete(r.processes, pid)
 			return Process{}, false
@@ -84,12 +84,12 @@ func (r *Resolver) Lookup(pid int) (Process, bool) {
 	return known.Process, true
 }
 
-func (r *Resolver) read(pid int, s stat, previous *cached) *cached {
+func (r *Resolver) read(pid int, s Stat, previous *cached) *cached {
 	cgroup, ok := r.proc.Cgroup(pid)
 	if !ok {
 		return nil
 	}
-	p := Process{PID: pid, Started: s.started, Name: s.name, Workload: cgroup.Identity}
+	p := Process{PID: pid, Started: s.Started, Name: s.Name, Workload: cgroup.Identity}
 	if r.owners || cgroup.Kind == Slurm {
 		p.Owner = r.userName(r.proc.UID(pid))
 	}

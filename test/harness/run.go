@@ -65,6 +65,7 @@ func New(t testing.TB, scenario sim.Scenario) *Run {
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
 	node, err := sim.New(dir, scenario)
 	require.NoError(t, err)
+	t.Cleanup(node.Close)
 	r := &Run{Node: node, t: t, scrapes: make(chan pmetric.Metrics, 10_000), stop: func() {}}
 	t.Cleanup(func() {
 		r.Stop()

@@ -128,14 +128,8 @@ func (l layout) parseHeader(header []byte) ([]slice, error) {
 			return nil, fmt.Errorf("device %d has no valid UUID", d)
 		case memory > gpu.MaxMemory || compute > 100:
 			return nil, fmt.Errorf("device %d has an impossible limit", d)
-		case compute == 0:
-			compute = 100
 		}
-		slices[d] = slice{uuid: string(uuid), limits: allocation.Limits{
-			Memory:   gpu.Num{V: float64(memory), OK: memory > 0},
-			Compute:  gpu.Some(float64(compute) / 100),
-			Isolated: compute < 100,
-		}}
+		slices[d] = slice{uuid: string(uuid), limits: allocation.NewLimits(float64(memory), float64(compute))}
 	}
 	return slices, nil
 }

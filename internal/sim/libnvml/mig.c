@@ -36,3 +36,20 @@ nvmlReturn_t nvmlDeviceGetAttributes_v2(nvmlDevice_t device, nvmlDeviceAttribute
 	*out = (nvmlDeviceAttributes_t){.multiprocessorCount = c.mig->sms, .gpuInstanceSliceCount = c.mig->slices, .memorySizeMB = c.mig->total >> 20};
 	return NVML_SUCCESS;
 }
+
+// A GPU instance's handle is that of its first compute instance.
+nvmlReturn_t nvmlDeviceGetGpuInstanceById(nvmlDevice_t device, unsigned id, nvmlGpuInstance_t *out) {
+	DEVICE_CALL();
+	EACH(m, c.gpu->migs) if (m->instance == id) {
+		out->handle = (void *)handle_for(c.gpu->uuid, m->slot).handle;
+		return NVML_SUCCESS;
+	}
+	return NVML_ERROR_NOT_FOUND;
+}
+
+nvmlReturn_t nvmlGpuInstanceGetInfo(nvmlGpuInstance_t instance, nvmlGpuInstanceInfo_t *out) {
+	nvmlDevice_t device = {(void *)instance.handle};
+	DEVICE_CALL();
+	*out = (nvmlGpuInstanceInfo_t){.id = c.mig->instance, .placement = {c.mig->slot, c.mig->slices}};
+	return NVML_SUCCESS;
+}

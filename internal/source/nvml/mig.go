@@ -23,9 +23,9 @@ const maxMIGDevices = 64
 var profileInName = regexp.MustCompile(`MIG (?:\d+c\.)?(\d+g\.\S+)`)
 
 type instanceState struct {
-	// uuids tell a rebuilt instance from the one that had its id before.
-	uuids  []string
-	window gpmWindow
+	// devices tell a rebuilt instance from the one that had its id before.
+	devices []gpu.MIGDevice
+	window  gpmWindow
 }
 
 func (d *device) readMIGMode() {
@@ -88,24 +88,46 @@ func (d *device) addMIGDevice(handle nvml.Device, id, slots int) {
 		if m := profileInName.FindStringSubmatch(printable(name)); m != nil {
 			in.Profile = m[1]
 		}
+		if d.wanted.Processes {
+			in.Placement = d.placement(id)
+		}
 		at, d.out.Instances = len(d.out.Instances), append(d.out.Instances, in)
 	}
 	in := &d.out.Instances[at]
-	if uuid, ok := get(d, "nvmlDeviceGetUUID", handle.GetUUID); ok {
-		in.UUIDs = append(in.UUIDs, uuid)
-	}
+	uuid, _ := get(d, "nvmlDeviceGetUUID", handle.GetUUID)
 	attributes, ok := get(d, "nvmlDeviceGetAttributes_v2", handle.GetAttributes)
-	in.SMCount = gpu.Sum(in.SMCount, gpu.Num{V: float64(attributes.MultiprocessorCount), OK: ok})
+	sms := gpu.Num{V: float64(attributes.MultiprocessorCount), OK: ok}
+	in.Devices, in.SMCount = append(in.Devices, gpu.MIGDevice{UUID: uuid, SMCount: sms}), gpu.Sum(in.SMCount, sms)
 	// A card has as many slices as it can have MIG devices.
 	if size := int(attributes.GpuInstanceSliceCount); size > 0 && size <= slots {
 		in.Slices, in.Share = gpu.Some(size), gpu.Some(float64(size)/float64(slots))
 	}
 }
 
+// placement is where a GPU instance begins, which is how the DRA driver names it. Only privileged callers are told.
+func (d *device) placement(id int) (start gpu.Opt[int]) {
+	if !d.lib.has("nvmlGpuInstanceGetInfo") {
+		return start
+	}
+	d.call("nvmlDeviceGetGpuInstanceById", func() nvml.Return {
+		instance, ret := d.handle.GetGpuInstanceById(id)
+		if ret == nvml.SUCCESS {
+			var info nvml.GpuInstanceInfo
+			info, ret = instance.GetInfo()
+			start = gpu.Opt[int]{V: int(info.Placement.Start), OK: ret == nvml.SUCCESS}
+		}
+		if ret == nvml.ERROR_NO_PERMISSION {
+			return nvml.ERROR_NOT_SUPPORTED
+		}
+		return ret
+	})
+	return start
+}
+
 func (d *device) sampleInstances() {
 	for id, state := range d.instances {
 		if !slices.ContainsFunc(d.out.Instances, func(in gpu.Instance) bool {
-			return in.ID == id && slices.Equal(in.UUIDs, state.uuids)
+			return in.ID == id && slices.Equal(in.Devices, state.devices)
 		}) {
 			state.window.free()
 			delete(d.instances, id)
@@ -119,7 +141,7 @@ func (d *device) sampleInstances() {
 		in := &d.out.Instances[i]
 		state := d.instances[in.ID]
 		if state == nil {
-			state = &instanceState{uuids: in.UUIDs, window: gpmWindow{batches: gpmBatches(d.wanted.InstanceSignals, 0)}}
+			state = &instanceState{devices: in.Devices, window: gpmWindow{batches: gpmBatches(d.wanted.InstanceSignals, 0)}}
 			d.instances[in.ID] = state
 		}
 		in.Activity, _ = d.advance(&state.window, func(s nvml.GpmSample) bool {

@@ -1,0 +1,70 @@
+package kubelet
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+const (
+	draDriver = "gpu.nvidia.com"
+	uuid      = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`
+)
+
+var (
+	// Plugins let operators rename their resources, so an id is recognized by its form.
+	pluginID = regexp.MustCompile(`^(?:((?:GPU|MIG)-` + uuid + `)|MIG-(GPU-` + uuid + `)/(\d{1,4})/\d+)(::\d+)?$`)
+	gkeID    = regexp.MustCompile(`^nvidia(\d{1,4})(?:/gi(\d{1,4}))?(/vgpu\d+)?$`)
+	// The DRA driver's MIG names end in PROFILE-PROFILEID-START, or in its older releases in PROFILEID-START-SIZE.
+	draName = regexp.MustCompile(`^gpu-(\d{1,4})(?:-mig-(?:\d+g\S*-\d+-(\d{1,4})|\d+-(\d{1,4})-\d+))?$`)
+
+	// The ids of these resources are tokens. The card is chosen elsewhere, whatever they say.
+	tokenResources = []string{"volcano.sh/gpu-", "volcano.sh/vgpu", "huawei.com/vgpu"}
+	gpuResources   = []string{"nvidia.com/gpu", "nvidia.com/mig"}
+)
+
+// device is what an id says.
+type device struct {
+	// target is empty for a token, which says only that some GPU is held.
+	target  allocation.Target
+	replica bool
+}
+
+func hasPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func number(text string) gpu.Opt[int] {
+	n, err := strconv.Atoi(text)
+	return gpu.Opt[int]{V: n, OK: err == nil}
+}
+
+// parseIDs returns the GPU devices among a resource's ids. All its tokens count as one.
+func parseIDs(resource string, ids []string) (devices []device) {
+	if hasPrefix(resource, tokenResources) {
+		return make([]device, min(len(ids), 1))
+	}
+	for _, id := range ids {
+		if m := pluginID.FindStringSubmatch(id); m != nil {
+			devices = append(devices, device{allocation.Target{UUID: m[1] + m[2], Instance: number(m[3])}, m[4] != ""})
+		} else if m := gkeID.FindStringSubmatch(id); m != nil {
+			devices = append(devices, device{allocation.Target{Minor: number(m[1]), Instance: number(m[2])}, m[3] != ""})
+		} else if strings.HasPrefix(id, "GPU-") || hasPrefix(resource, gpuResources) { // HAMi's are UUID-N.
+			return append(devices, device{})
+		}
+	}
+	return devices
+}
+
+// parseDRAName reads the name of one of the DRA driver's devices. A GPU that is passed to a virtual machine is not
+// NVML's, and gives none.
+func parseDRAName(name string) (device, bool) {
+	if m := draName.FindStringSubmatch(name); m != nil {
+		return device{target: allocation.Target{Minor: number(m[1]), Placement: number(m[2] + m[3])}}, true
+	}
+	return device{}, !strings.HasPrefix(name, "gpu-vfio-")
+}

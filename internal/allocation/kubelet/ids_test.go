@@ -1,0 +1,68 @@
+package kubelet
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+const card = "GPU-0fc3eda5-e98b-a25b-5b0d-cf5c855d1448"
+
+func TestIDsAreKnownByTheirFormWhateverTheResourceIsCalled(t *testing.T) {
+	for _, c := range []struct {
+		resource, id string
+		want         []device
+	}{
+		{"example.com/a100", card, []device{{target: allocation.Target{UUID: card}}}},
+		{"nvidia.com/gpu.shared", card + "::12", []device{{allocation.Target{UUID: card}, true}}},
+		{"nvidia.com/mig-1g.5gb", "MIG-" + card + "/7/0", []device{{target: allocation.Target{UUID: card, Instance: gpu.Some(7)}}}},
+		{"nvidia.com/gpu", "nvidia2/gi3/vgpu1", []device{{allocation.Target{Minor: gpu.Some(2), Instance: gpu.Some(3)}, true}}},
+		{"nvidia.com/gpu", card + "-3", []device{{}}},
+		{"nvidia.com/gpu", "0", []device{{}}},
+		{"volcano.sh/vgpu-number", card, []device{{}}},
+		{"rdma/hca", "0", nil},
+	} {
+		assert.Equal(t, c.want, parseIDs(c.resource, []string{c.id}), c.id)
+	}
+}
+
+func TestDRANamesOfEachRelease(t *testing.T) {
+	for name, want := range map[string]allocation.Target{
+		"gpu-3":                    {Minor: gpu.Some(3)},
+		"gpu-3-mig-1g10gb-19-4":    {Minor: gpu.Some(3), Placement: gpu.Some(4)},
+		"gpu-3-mig-1g10gb-me-20-6": {Minor: gpu.Some(3), Placement: gpu.Some(6)},
+		"gpu-3-mig-14-2-4":         {Minor: gpu.Some(3), Placement: gpu.Some(2)},
+		"of-a-later-release":       {},
+	} {
+		d, ok := parseDRAName(name)
+		assert.True(t, ok, name)
+		assert.Equal(t, want, d.target, name)
+	}
+	_, ok := parseDRAName("gpu-vfio-0")
+	assert.False(t, ok)
+}
+
+func TestReplicaOfAnUnhealthyGPUKeepsItsShare(t *testing.T) {
+	ids := func(ids ...string) (devices []*podresources.ContainerDevices) {
+		for _, id := range ids {
+			devices = append(devices, &podresources.ContainerDevices{ResourceName: "nvidia.com/gpu", DeviceIds: []string{card + id}})
+		}
+		return devices
+	}
+	// The same id comes twice, for a GPU near two NUMA nodes.
+	held := holdsIn(&podresources.ListPodResourcesResponse{PodResources: []*podresources.PodResources{
+		{Containers: []*podresources.ContainerResources{{Devices: ids("::0", "::0")}}},
+	}})
+	o := New("").offer
+	o.update(&podresources.AllocatableResourcesResponse{}, held)
+	assert.False(t, held.report(&o).Claims[0].Share.OK)
+	assert.False(t, o.lacks(held), "it is not asked again at once")
+
+	o.update(&podresources.AllocatableResourcesResponse{Devices: ids("::0", "::0", "::1", "::2", "::3")}, held)
+	o.update(&podresources.AllocatableResourcesResponse{}, held)
+	assert.Equal(t, gpu.Some(0.25), held.report(&o).Claims[0].Share)
+}

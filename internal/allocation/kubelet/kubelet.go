@@ -1,0 +1,147 @@
+// Package kubelet learns which devices each container holds from the kubelet's PodResources API.
+package kubelet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/status"
+	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+)
+
+const (
+	// maxReply leaves room for plugins that offer one id for each MiB of memory.
+	maxReply = 64 << 20
+	// offerLife is how long the node's offer is trusted. It changes only when a plugin does.
+	offerLife = time.Minute
+)
+
+// Provider reads the kubelet's socket.
+type Provider struct {
+	socket string
+	// found says that the socket has been there, so that its absence is an outage.
+	found   bool
+	offer   offer
+	offerAt time.Time
+
+	mu         sync.Mutex
+	connection *grpc.ClientConn
+}
+
+// New returns a Provider for a socket, which need not exist.
+func New(socket string) *Provider {
+	return &Provider{socket: socket, offer: offer{replicas: map[allocation.Target]int{}}}
+}
+
+// Name implements allocation.Provider.
+func (*Provider) Name() string { return "kubelet" }
+
+// Read implements allocation.Provider.
+func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
+	if _, err := os.Stat(p.socket); errors.Is(err, fs.ErrNotExist) && !p.found {
+		return allocation.Report{}, nil
+	}
+	p.found = true
+	report, err := p.read(ctx)
+	if err != nil {
+		// A new connection has no back-off to sit out, and a new kubelet may have another offer.
+		p.offerAt = time.Time{}
+		return report, errors.Join(p.explain(err), p.Close())
+	}
+	return report, nil
+}
+
+func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
+	client, err := p.client()
+	if err != nil {
+		return allocation.Report{}, err
+	}
+	list, err := call(ctx, client.List, &podresources.ListPodResourcesRequest{})
+	if err != nil {
+		return allocation.Report{}, err
+	}
+	held := holdsIn(list)
+	if time.Since(p.offerAt) > offerLife || p.offer.lacks(held) {
+		allocatable, err := call(ctx, client.GetAllocatableResources, &podresources.AllocatableResourcesRequest{})
+		// Kubelets before 1.23 do not say what they offer, which costs only the shares of replicas.
+		if code := status.Code(err); err != nil && code != codes.Unimplemented && code != codes.Unknown {
+			return allocation.Report{}, err
+		}
+		p.offer.update(allocatable, held)
+		p.offerAt = time.Now()
+	}
+	return held.report(&p.offer), nil
+}
+
+func (p *Provider) client() (podresources.PodResourcesListerClient, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.connection == nil {
+		var err error
+		p.connection, err = grpc.NewClient("unix://"+p.socket,
+			grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply)))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return podresources.NewPodResourcesListerClient(p.connection), nil
+}
+
+// call tries again while the kubelet's rate limit, which all its clients share, refuses the request.
+func call[Request, Reply any](
+	ctx context.Context, method func(context.Context, Request, ...grpc.CallOption) (Reply, error), request Request,
+) (Reply, error) {
+	delays := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second}
+	return backoff.Retry(ctx, func() (Reply, error) {
+		reply, err := method(ctx, request)
+		if err != nil && !rateLimited(err) {
+			err = backoff.Permanent(err)
+		}
+		return reply, err
+	}, backoff.WithBackOff(delays), backoff.WithMaxTries(6))
+}
+
+// rateLimited goes by the text, because a reply that is too large has the same code.
+func rateLimited(err error) bool {
+	return status.Code(err) == codes.ResourceExhausted && strings.Contains(err.Error(), "rate limit")
+}
+
+func (p *Provider) explain(err error) error {
+	switch code := status.Code(err); {
+	case rateLimited(err):
+		return errors.New("its rate limit refuses every request. Find the client that floods its PodResources socket")
+	case code == codes.ResourceExhausted:
+		return fmt.Errorf("its reply is larger than the limit of %d MiB", maxReply>>20)
+	case code == codes.DeadlineExceeded || errors.Is(err, context.DeadlineExceeded):
+		return errors.New("it does not answer")
+	case strings.Contains(err.Error(), "permission denied"):
+		return fmt.Errorf("the collector may not open %s. Run it as root", p.socket)
+	case code == codes.Unavailable:
+		return fmt.Errorf("nothing answers on %s. If the kubelet is running, mount the socket's folder and not the socket itself", p.socket)
+	default:
+		return err
+	}
+}
+
+// Close closes the connection. A later Read opens another.
+func (p *Provider) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	connection := p.connection
+	if p.connection = nil; connection == nil {
+		return nil
+	}
+	return connection.Close()
+}

@@ -1,0 +1,82 @@
+package slurm
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+const (
+	maxMappingFiles = 4096
+	maxMappingFile  = 64 << 10
+)
+
+var (
+	// A file is named after a GPU's index, or that and a GPU instance's id. It has one job id a line.
+	mappingName = regexp.MustCompile(`^(\d{1,4})(?:\.(\d{1,4}))?$`)
+	mappedJob   = regexp.MustCompile(`^(\d{1,20}|s[0-9A-Z]{13})$`)
+)
+
+// withMapping replaces a report's claims by those of the files that a prolog writes for dcgm-exporter.
+func (p *Provider) withMapping(report allocation.Report) (allocation.Report, error) {
+	entries, err := hostfs.ReadDir(p.mappingDir, maxMappingFiles)
+	if err != nil {
+		return report, fmt.Errorf("%w. Check slurm.job_mapping_dir", err)
+	}
+	jobs := map[string]*job{}
+	for id, j := range p.jobs {
+		if jobs[id], jobs[j.number] = j, j; strings.HasPrefix(id, "s") && len(p.scanner.Variables) == 0 {
+			return report, errors.New("cgroups name jobs by SLUID and the mapping files by job id. Turn read_environ on, or set CgroupJobIdPaths=yes")
+		}
+	}
+	report.Claims, report.Complete = nil, true
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, entry := range entries {
+		name := mappingName.FindStringSubmatch(entry.Name())
+		if name == nil {
+			continue
+		}
+		ids, err := readMapping(filepath.Join(p.mappingDir, entry.Name()))
+		if err != nil {
+			report.Complete = false
+			report.Problems = append(report.Problems, gpu.Warn("Slurm mapping file "+entry.Name(), fmt.Sprintf("A GPU's Slurm jobs are left out: %v.", err)))
+		}
+		index, _ := strconv.Atoi(name[1])
+		instance, _ := strconv.Atoi(name[2])
+		target := allocation.Target{Index: gpu.Some(index), Instance: gpu.Opt[int]{V: instance, OK: name[2] != ""}}
+		for _, id := range ids {
+			j := jobs[id]
+			if j == nil {
+				j = &job{id: workload.Identity{Kind: workload.Slurm, JobID: id}}
+			}
+			report.Claims = append(report.Claims, j.claim(target))
+		}
+	}
+	return report, nil
+}
+
+func readMapping(path string) (ids []string, err error) {
+	data, err := hostfs.ReadFile(path, maxMappingFile)
+	if errors.Is(err, fs.ErrNotExist) { // The epilog has just removed it.
+		return nil, nil
+	}
+	for id := range strings.FieldsSeq(strings.TrimPrefix(string(data), "\ufeff")) {
+		if !mappedJob.MatchString(id) {
+			return nil, fmt.Errorf("%s holds %.40q, which is not a job id", path, id)
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}

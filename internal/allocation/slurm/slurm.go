@@ -1,0 +1,74 @@
+// Package slurm learns which GPUs each Slurm job holds, from its environment or from a prolog's files.
+package slurm
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/environ"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// Provider reads the node's jobs.
+type Provider struct {
+	scanner environ.Scanner
+	// mappingDir is empty where the site has none.
+	mappingDir string
+	jobs       map[string]*job
+}
+
+// New returns a Provider. Where there is a mapping folder, it decides what is held.
+func New(proc workload.Proc, readEnviron bool, mappingDir string) *Provider {
+	p := &Provider{scanner: environ.Scanner{Proc: proc, Kind: workload.Slurm}, mappingDir: mappingDir}
+	if readEnviron {
+		p.scanner.Variables = variables
+	}
+	return p
+}
+
+// Name implements allocation.Provider.
+func (*Provider) Name() string { return "slurm" }
+
+// Read implements allocation.Provider.
+func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
+	processes, problems, err := p.scanner.Scan(ctx)
+	if err != nil && (p.mappingDir == "" || ctx.Err() != nil) {
+		return allocation.Report{}, err
+	}
+	p.update(processes)
+	report := allocation.Report{
+		Problems: problems,
+		Complete: slices.ContainsFunc(processes, func(p *environ.Process) bool { return p.Name == "slurmd" }),
+	}
+	for _, id := range slices.Sorted(maps.Keys(p.jobs)) {
+		j := p.jobs[id]
+		report.Known, report.Claims = append(report.Known, j.id), append(report.Claims, j.claims()...)
+		report.Complete = report.Complete && j.whole
+	}
+	if p.mappingDir != "" {
+		return p.withMapping(report)
+	}
+	return report, nil
+}
+
+// update follows the jobs. What was learnt of one stays for its life, since its steps come and go.
+func (p *Provider) update(processes []*environ.Process) {
+	jobs := map[string]*job{}
+	for _, process := range processes {
+		if process.Cgroup.Kind != workload.Slurm {
+			continue
+		}
+		id := process.Cgroup.JobID
+		if jobs[id] == nil {
+			if jobs[id] = p.jobs[id]; jobs[id] == nil {
+				jobs[id] = &job{id: process.Cgroup.Identity}
+			}
+			jobs[id].stepsBefore, jobs[id].steps = jobs[id].steps, map[string]bool{}
+		}
+		jobs[id].learnUser(p.scanner.Proc, process)
+		jobs[id].learnStep(process)
+	}
+	p.jobs = jobs
+}

@@ -1,0 +1,89 @@
+package allocation
+
+import (
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// Place is a GPU, or a MIG instance of it.
+type Place struct {
+	GPU      string
+	Instance gpu.Opt[int]
+}
+
+// Card is a GPU, as far as claims can refer to it.
+type Card struct {
+	Device    gpu.Device
+	Memory    gpu.Num
+	Instances []gpu.Instance
+	// Watched says that its processes are listed and can be looked up.
+	Watched bool
+	// Displaced says that it gives no readings, and that a GPU which does has its index.
+	Displaced bool
+}
+
+// Host answers the questions that claims raise.
+type Host interface {
+	// Learn replaces the workloads that the providers know.
+	Learn([]workload.Identity)
+	// Name completes a workload's identity.
+	Name(workload.Identity) workload.Identity
+	// Pod returns a workload's pod, and whether it is there. That is unknown where pods cannot be listed.
+	Pod(workload.Identity) (workload.Pod, gpu.Opt[bool])
+	// Owner returns the workload of a live process. It is unknown where PIDs cannot be looked up.
+	Owner(pid int) (id workload.Identity, alive gpu.Opt[bool])
+	// Places returns where a workload has had processes in this interval, in a fixed order.
+	Places(workload.Identity) []Place
+}
+
+// Holding is what one workload holds of one place.
+type Holding struct {
+	Workload workload.Identity
+	Place    Place
+	Provider string
+	Mode     Mode
+	// Share is of the place.
+	Share  gpu.Num
+	Limits Limits
+	// Used is from the live slots of the virtualizer's ledger.
+	Used Usage
+}
+
+// Whole reports whether it is all of its place, and exclusive.
+func (h *Holding) Whole() bool {
+	return h.Mode == Exclusive || h.Mode == MIG && h.Share == gpu.Some(1.0)
+}
+
+// Usage is a workload's use by its virtualizer's account, at one moment.
+type Usage struct {
+	// Kept says that there is a ledger.
+	Kept            bool
+	Memory, Compute gpu.Num
+	PIDs            []int
+}
+
+// Table is who holds what on a node.
+type Table struct {
+	Holdings []Holding
+	// Pending counts the xGPUs whose card is not known yet.
+	Pending int
+	// Complete says that what is not in Holdings is not held.
+	Complete    bool
+	Virtualizer bool
+	Problems    []gpu.Problem
+
+	host  Host
+	known map[string]workload.Identity
+}
+
+// Name completes a workload's identity with all that is known of it.
+func (t *Table) Name(id workload.Identity) workload.Identity {
+	if t.host == nil {
+		return id
+	}
+	id = t.host.Name(id)
+	if len(t.known) > 0 {
+		id = id.Complete(t.known[id.Key()])
+	}
+	return id
+}

@@ -1,0 +1,76 @@
+package node
+
+import (
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/flexai"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/hami"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/huawei"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/kubelet"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/podspec"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/slurm"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+func (n *Node) providers() []allocation.Provider {
+	if !n.options.Wanted.Processes {
+		return nil
+	}
+	cfg := &n.cfg
+	providers := []allocation.Provider{hami.Provider{Root: cfg.RootPath, Dirs: cfg.XGPU.HAMiDirs}, flexai.Provider{Root: cfg.RootPath}}
+	if socket := cfg.onHost(cfg.Kubernetes.PodResourcesSocket); socket != "" {
+		providers = append(providers, kubelet.New(socket))
+	}
+	if cfg.Kubernetes.WatchPods {
+		providers = append(providers, podspec.Start(n.name, podspec.Options{
+			Labels: cfg.Kubernetes.PodLabels, VolcanoMemoryFactor: cfg.XGPU.VolcanoMemoryFactor,
+		}))
+	}
+	if cfg.ReadEnviron || cfg.Slurm.JobMappingDir != "" {
+		providers = append(providers, slurm.New(n.proc, cfg.ReadEnviron, cfg.onHost(cfg.Slurm.JobMappingDir)))
+	}
+	if cfg.ReadEnviron {
+		providers = append(providers, huawei.New(n.proc))
+	}
+	return providers
+}
+
+// host answers the questions of one allocation table.
+type host struct {
+	*Node
+	places map[string][]allocation.Place
+}
+
+func (h *host) Learn(known []workload.Identity) { h.pods.Learn(known) }
+
+func (h *host) Name(id workload.Identity) workload.Identity { return h.pods.Name(id) }
+
+func (h *host) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
+	pod, found := h.pods.Find(id)
+	return pod, gpu.Opt[bool]{V: found, OK: found || h.pods.Listed()}
+}
+
+func (h *host) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
+	if h.noPIDs != nil {
+		return workload.Identity{}, gpu.Opt[bool]{}
+	}
+	p, ok := h.resolver.Lookup(pid)
+	return p.Workload, gpu.Some(ok && !p.Gone)
+}
+
+func (h *host) Places(id workload.Identity) []allocation.Place {
+	// A container whose name cannot be read stands for any of its pod's.
+	anyOfPod := func(id workload.Identity) string { return "pod/" + id.PodUID }
+	if h.places == nil {
+		h.places = h.ledger.Places(func(id workload.Identity) string {
+			if id = h.Name(id); id.Kind == workload.Kubernetes && id.ContainerName == "" {
+				return anyOfPod(id)
+			}
+			return id.Key()
+		})
+	}
+	if places := h.places[id.Key()]; places != nil {
+		return places
+	}
+	return h.places[anyOfPod(id)]
+}

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Runs test/kubernetes in namespaces of its own, so that the cluster ends with them and the machine is left as it was.
+# Arguments go to the test binary, such as -test.run=Restart.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+outside() {
+  if ((EUID != 0)); then
+    echo "This test runs a kubelet and containerd, which need root." >&2
+    exit 1
+  fi
+  local hierarchy
+  if ! hierarchy=$(findmnt --noheadings --first-only --types cgroup2 --output TARGET); then
+    echo "This test needs a cgroup v2 hierarchy, and none is mounted." >&2
+    exit 1
+  fi
+  go test -c -tags kubernetes -o _build/kubernetes.test ./test/kubernetes
+
+  cgroup=$(mktemp -d "$hierarchy/otelcol-gpu-test.XXXXXX")
+  trap remove_cgroup EXIT
+  (
+    # A cgroup namespace has its root where its creator is.
+    echo "$BASHPID" >"$cgroup/cgroup.procs"
+    exec unshare --mount --net --pid --uts --ipc --cgroup --kill-child --mount-proc scripts/test-kubernetes.sh --inside "$@"
+  )
+}
+
+remove_cgroup() {
+  # After an interrupt, the kernel may still be ending the namespace's processes.
+  for _ in {1..50}; do
+    grep -q 'populated 1' "$cgroup/cgroup.events" || break
+    sleep 0.1
+  done
+  find "$cgroup" -depth -type d -delete
+}
+
+inside() {
+  ip link set lo up
+  mount -t cgroup2 cgroup2 /sys/fs/cgroup
+  for folder in /run /var/lib /var/log; do
+    mount -t tmpfs -o mode=755 tmpfs "$folder"
+  done
+  # The kubelet sets these for the whole machine, unless they have its values already.
+  mount --bind -o ro /proc/sys /proc/sys
+  for setting in kernel/panic=10 kernel/panic_on_oops=1 vm/overcommit_memory=1; do
+    file=$(mktemp -p /run)
+    echo "${setting#*=}" >"$file"
+    mount --bind "$file" "/proc/sys/${setting%=*}"
+  done
+
+  # No exec: this shell stays as process 1, to reap containerd's shims.
+  PATH=$PWD/_build/tools/kubernetes/bin:$PATH KUBERNETES_TEST_FOLDER=/var/lib/test \
+    _build/kubernetes.test -test.v -test.timeout=15m "$@"
+}
+
+if [[ $$ == 1 && ${1:-} == --inside ]]; then
+  inside "${@:2}"
+else
+  outside "$@"
+fi

@@ -1,0 +1,35 @@
+//go:build kubernetes
+
+// Package kubernetes checks the built collector and the shipped manifests against a real API server and kubelet.
+// Only the GPUs and their device plugin are stand-ins. The tests share one node, so none of them is parallel.
+package kubernetes
+
+import (
+	"fmt"
+	"os"
+	"testing"
+)
+
+var (
+	// folder holds the servers' files and logs. It ends with the namespaces, as the servers do.
+	folder  = os.Getenv("KUBERNETES_TEST_FOLDER")
+	cluster *controlPlane
+)
+
+func TestMain(m *testing.M) {
+	if folder == "" || os.Getppid() != 1 {
+		fmt.Fprintln(os.Stderr, "Run these tests with make test-kubernetes: outside its namespaces, a kubelet would change this machine.")
+		os.Exit(1)
+	}
+	var err error
+	status := 1
+	if cluster, err = startControlPlane(); err != nil {
+		fmt.Fprintln(os.Stderr, "starting the control plane:", err)
+	} else {
+		status = m.Run()
+	}
+	if status != 0 {
+		printServerLogs()
+	}
+	os.Exit(status)
+}

@@ -1,0 +1,98 @@
+//go:build kubernetes
+
+package kubernetes
+
+import (
+	"errors"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	nodeName         = "gpu-node"
+	containerdSocket = "/run/containerd/containerd.sock"
+	podResourcesDir  = "/var/lib/kubelet/pod-resources"
+)
+
+// Neither program may count on cgroup controllers, on overlayfs, or on the right to change the machine's settings.
+const (
+	containerdConfig = `
+version = 2
+# The first of these would create a folder in /opt.
+disabled_plugins = ["io.containerd.internal.v1.opt", "io.containerd.snapshotter.v1.aufs"]
+
+[plugins."io.containerd.grpc.v1.cri"]
+sandbox_image = "` + image + `"
+disable_cgroup = true
+disable_apparmor = true
+disable_hugetlb_controller = true
+restrict_oom_score_adj = true
+containerd.snapshotter = "native"
+cni.conf_dir = "/run/cni"
+`
+	kubeletConfig = `
+apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+address: 127.0.0.1
+containerRuntimeEndpoint: unix://` + containerdSocket + `
+featureGates: {KubeletInUserNamespace: true}
+cgroupDriver: cgroupfs
+cgroupsPerQOS: false
+enforceNodeAllocatable: []
+failSwapOn: false
+makeIPTablesUtilChains: false
+localStorageCapacityIsolation: false
+oomScoreAdj: 0
+evictionHard: {memory.available: "0%"}
+resolvConf: ""
+# The default is a folder in /usr, which it would create.
+volumePluginDir: /var/lib/kubelet/volume-plugins
+# Tests wait for a plugin's devices to reach the node's status.
+nodeStatusUpdateFrequency: 1s
+`
+)
+
+// node is containerd and a kubelet. With no network plugin it stays NotReady, but it runs hostNetwork pods.
+type node struct {
+	kubelet *server
+}
+
+var startNodeOnce = sync.OnceValues(startNode)
+
+// theNode starts the node for the first test that needs it.
+func theNode(t *testing.T) *node {
+	t.Helper()
+	n, err := startNodeOnce()
+	require.NoError(t, err)
+	return n
+}
+
+func startNode() (*node, error) {
+	if err := writeFiles(map[string]string{"containerd.toml": containerdConfig, "kubelet.yaml": kubeletConfig}); err != nil {
+		return nil, err
+	}
+	if _, err := startServer(listening("unix", containerdSocket), "containerd", "--config="+inFolder("containerd.toml")); err != nil {
+		return nil, err
+	}
+	packed, err := imageArchive()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := output(packed, "ctr", "--address="+containerdSocket, "--namespace=k8s.io", "images", "import", "--snapshotter=native", "-"); err != nil {
+		return nil, err
+	}
+	n := &node{}
+	return n, n.startKubelet()
+}
+
+func (n *node) startKubelet() (err error) {
+	ready := func() error {
+		_, err := cluster.admin.try("", "get", "node", nodeName)
+		return errors.Join(err, listening("unix", podResourcesDir+"/kubelet.sock")(), listening("unix", registrationSocket)())
+	}
+	n.kubelet, err = startServer(ready, "kubelet",
+		"--config="+inFolder("kubelet.yaml"), "--kubeconfig="+string(cluster.admin), "--hostname-override="+nodeName)
+	return err
+}
