@@ -104,6 +104,11 @@ func TestKubeletOutageCostsOnlyWhatIsFree(t *testing.T) {
 			})
 			s.Absent(r.GPU(1), ".allocation.share")
 
+			if fault == "down" {
+				r.Change(func(s *sim.Scenario) { s.Kubelet.Fault = "empty" })
+				r.Settled().Expect(1, id, share)
+			}
+
 			r.Change(func(s *sim.Scenario) { s.Kubelet.Fault = "" })
 			s = r.Until("it is back", func(s harness.Scrape) bool { return s.Is(0, r.GPU(1), ".allocation.share") })
 			assert.Equal(t, before.Select(id, heldTime)[0].Series(), s.Select(id, heldTime)[0].Series())

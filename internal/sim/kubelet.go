@@ -106,7 +106,7 @@ func (s *Scenario) kubeletReplies() *kubeletReplies {
 	}
 	taken := 0
 	for _, w := range s.Workloads {
-		if w.Pod == "" || w.Deleted {
+		if w.Pod == "" || w.Deleted || r.fault == "empty" {
 			continue
 		}
 		c := &podresources.ContainerResources{Name: w.Container}

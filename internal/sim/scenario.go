@@ -125,7 +125,7 @@ type Workload struct {
 type Kubelet struct {
 	// IDs is whose device ids it hands out: nvidia, gke, dra, or hami, whose ids all name the first GPU.
 	IDs string `yaml:"ids"`
-	// Fault is down, hang, or rate_limit, which refuses two requests in three.
+	// Fault is down, hang, empty (as just after a start), or rate_limit, which refuses two requests in three.
 	Fault string `yaml:"fault"`
 	// PaddingMiB makes its replies larger.
 	PaddingMiB int `yaml:"padding_mib"`

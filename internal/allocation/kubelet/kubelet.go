@@ -6,10 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"os"
 	"strings"
 	"sync"
 	"time"
+
+	"google.golang.org/grpc/connectivity"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 
 	"github.com/cenkalti/backoff/v5"
 	"google.golang.org/grpc"
@@ -26,13 +31,19 @@ const (
 	maxReply = 64 << 20
 	// offerLife is how long the node's offer is trusted. It changes only when a plugin does.
 	offerLife = time.Minute
+	// warmUp is how long a kubelet that has restarted may answer before it has taken up all its pods again.
+	warmUp = 30 * time.Second
 )
 
 // Provider reads the kubelet's socket.
 type Provider struct {
 	socket string
-	// found says that the socket has been there, so that its absence is an outage.
-	found   bool
+	// made is when the socket was made, once it has been there. From then on its absence is an outage.
+	made time.Time
+	// holders are the pods that held a GPU in the last report. Until warmTill, a list that lacks one is not believed.
+	holders  map[workload.PodName]bool
+	warmTill time.Time
+
 	offer   offer
 	offerAt time.Time
 
@@ -50,21 +61,23 @@ func (*Provider) Name() string { return "kubelet" }
 
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
-	if _, err := os.Stat(p.socket); errors.Is(err, fs.ErrNotExist) && !p.found {
+	info, err := os.Stat(p.socket)
+	if errors.Is(err, fs.ErrNotExist) && p.made.IsZero() {
 		return allocation.Report{}, nil
 	}
-	p.found = true
+	if err == nil && !info.ModTime().Equal(p.made) {
+		p.made, p.warmTill, p.offerAt = info.ModTime(), time.Now().Add(warmUp), time.Time{}
+	}
 	report, err := p.read(ctx)
 	if err != nil {
-		// A new connection has no back-off to sit out, and a new kubelet may have another offer.
-		p.offerAt = time.Time{}
+		// A new connection has no back-off to sit out.
 		return report, errors.Join(p.explain(err), p.Close())
 	}
 	return report, nil
 }
 
 func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
-	client, err := p.client()
+	client, err := p.client(ctx)
 	if err != nil {
 		return allocation.Report{}, err
 	}
@@ -73,6 +86,9 @@ func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
 		return allocation.Report{}, err
 	}
 	held := holdsIn(list)
+	if !p.believe(held) {
+		return allocation.Report{}, errors.New("it has restarted, and does not list all its pods yet")
+	}
 	if time.Since(p.offerAt) > offerLife || p.offer.lacks(held) {
 		allocatable, err := call(ctx, client.GetAllocatableResources, &podresources.AllocatableResourcesRequest{})
 		// Kubelets before 1.23 do not say what they offer, which costs only the shares of replicas.
@@ -85,9 +101,30 @@ func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
 	return held.report(&p.offer), nil
 }
 
-func (p *Provider) client() (podresources.PodResourcesListerClient, error) {
+func (p *Provider) believe(held holds) bool {
+	for pod := range p.holders {
+		if !held.active[pod] && time.Now().Before(p.warmTill) {
+			return false
+		}
+	}
+	p.holders, p.warmTill = map[workload.PodName]bool{}, time.Time{}
+	for _, h := range held.list {
+		p.holders[h.owner.PodName()] = true
+	}
+	return true
+}
+
+func (p *Provider) client(ctx context.Context) (podresources.PodResourcesListerClient, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.connection == nil || p.connection.GetState() != connectivity.Ready {
+		// gRPC logs every attempt that fails, so it is left only those that will succeed.
+		trial, err := (&net.Dialer{}).DialContext(ctx, "unix", p.socket)
+		if err != nil {
+			return nil, err
+		}
+		_ = trial.Close()
+	}
 	if p.connection == nil {
 		var err error
 		p.connection, err = grpc.NewClient("unix://"+p.socket,
@@ -126,9 +163,9 @@ func (p *Provider) explain(err error) error {
 		return fmt.Errorf("its reply is larger than the limit of %d MiB", maxReply>>20)
 	case code == codes.DeadlineExceeded || errors.Is(err, context.DeadlineExceeded):
 		return errors.New("it does not answer")
-	case strings.Contains(err.Error(), "permission denied"):
+	case errors.Is(err, fs.ErrPermission):
 		return fmt.Errorf("the collector may not open %s. Run it as root", p.socket)
-	case code == codes.Unavailable:
+	case code == codes.Unavailable || errors.As(err, new(*net.OpError)):
 		return fmt.Errorf("nothing answers on %s. If the kubelet is running, mount the socket's folder and not the socket itself", p.socket)
 	default:
 		return err

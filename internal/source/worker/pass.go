@@ -141,15 +141,16 @@ func (p *pass) conclude() {
 		if slices.ContainsFunc(p.polled, func(d gpu.Device) bool { return d.UUID == uuid }) {
 			continue
 		}
-		if e := p.exileOf(uuid); e != nil && e.barred {
+		switch e, failure := p.exileOf(uuid), mute[device.Index]; {
+		case e != nil && e.barred:
 			p.emit(gpu.Result{Device: device, Fault: e.verdict.fault, Cause: e.verdict.reason})
-		} else if failure := mute[device.Index]; failure != nil && p.silent[device.Index] == nil {
+		case failure != nil && p.silent[device.Index] == nil:
 			p.emit(gpu.Result{Device: device, Fault: failure.Fault, Cause: failure.Text})
-		} else if failure != nil {
+		case failure != nil:
 			p.failed(device, failure)
-		} else if p.mayHideOthers() && !p.isSuspect(uuid) {
+		case p.mayHideOthers() && e == nil:
 			continue
-		} else {
+		default:
 			p.suspect(device.Index, uuid)
 			p.emit(gpu.Result{Device: device, Fault: gpu.Lost, Cause: "the driver no longer lists it"})
 			continue
