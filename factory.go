@@ -19,13 +19,17 @@ type Config = receiver.Config
 
 // NewFactory returns the factory of the nvidia_gpu receiver.
 func NewFactory() otelreceiver.Factory {
+	var receivers receiver.Receivers
 	return otelreceiver.NewFactory(
 		metadata.Type,
 		func() component.Config { return receiver.NewDefaultConfig() },
-		otelreceiver.WithMetrics(createMetrics, metadata.MetricsStability),
+		otelreceiver.WithMetrics(
+			func(_ context.Context, settings otelreceiver.Settings, cfg component.Config, next consumer.Metrics) (otelreceiver.Metrics, error) {
+				return receivers.NewMetrics(settings, cfg.(*Config), next)
+			}, metadata.MetricsStability),
+		otelreceiver.WithLogs(
+			func(_ context.Context, settings otelreceiver.Settings, cfg component.Config, next consumer.Logs) (otelreceiver.Logs, error) {
+				return receivers.NewLogs(settings, cfg.(*Config), next)
+			}, metadata.LogsStability),
 	)
-}
-
-func createMetrics(_ context.Context, settings otelreceiver.Settings, cfg component.Config, next consumer.Metrics) (otelreceiver.Metrics, error) {
-	return receiver.NewMetrics(settings, cfg.(*Config), next)
 }

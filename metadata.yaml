@@ -6,7 +6,7 @@ scope_name: github.com/otel-gpu/nvidiagpureceiver
 status:
   class: receiver
   stability:
-    alpha: [metrics]
+    alpha: [metrics, logs]
 
 resource_attributes:
   container.id:
@@ -151,6 +151,10 @@ resource_attributes:
     enabled: true
 
 attributes:
+  call:
+    description: The NVML function.
+    type: string
+    requirement_level: required
   container.id:
     description: The id of the container that runs now.
     type: string
@@ -207,6 +211,18 @@ attributes:
     type: string
     enum: [decoder, encoder, jpeg, optical_flow]
     requirement_level: required
+  nvidia.gpu.health.previous_state:
+    description: The GPU's health before the change. Absent for a GPU that was unhealthy when first seen.
+    type: string
+    requirement_level: conditionally_required
+  nvidia.gpu.health.reason:
+    description: "Why the GPU is not ok. Failed: lost, stuck, crashed, reboot_required, reset_required, remap_failed, fatal_xid. Degraded: ecc_uncorrected, remap_pending, retirement_pending, thermal_slowdown, hw_slowdown, nvlink_down, fabric_unhealthy."
+    type: string
+    requirement_level: conditionally_required
+  nvidia.gpu.mig.instance_id:
+    description: The id of the MIG GPU instance.
+    type: int
+    requirement_level: conditionally_required
   nvidia.gpu.model:
     description: The GPU's short model name, such as h100.
     type: string
@@ -243,6 +259,33 @@ attributes:
     type: string
     enum: [healthy, unhealthy]
     requirement_level: required
+  nvidia.gpu.xid.action:
+    description: What to do first.
+    type: string
+    enum: [none, restart_app, reset_gpu, reboot_node, investigate]
+    requirement_level: required
+  nvidia.gpu.xid.code:
+    description: The Xid's number. 999 is one that the driver could not tell.
+    type: int
+    requirement_level: required
+  nvidia.gpu.xid.count:
+    description: How many Xids the record stands for. Above 1, repeats were folded into it.
+    type: int
+    requirement_level: required
+  provider:
+    description: The source of allocations.
+    type: string
+    requirement_level: required
+
+events:
+  nvidia.gpu.health.change:
+    enabled: true
+    description: The GPU's state, or its reasons for it, have changed. The reason is the gravest, and the body has them all.
+    attributes: [hw.state, nvidia.gpu.health.previous_state, nvidia.gpu.health.reason]
+  nvidia.gpu.xid:
+    enabled: true
+    description: The driver reported an Xid error. Where only one workload can have been there, its attributes are added.
+    attributes: [nvidia.gpu.mig.instance_id, nvidia.gpu.xid.action, nvidia.gpu.xid.code, nvidia.gpu.xid.count]
 
 metrics:
   gpu_schedule_policy:
@@ -363,6 +406,13 @@ metrics:
     stability: development
     unit: "1"
     gauge: {value_type: double}
+  nvidia.gpu.health.issue:
+    enabled: true
+    description: 1 while the GPU has this reason for ill health, else 0. Absent where the GPU does not tell.
+    stability: development
+    unit: "1"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.health.reason]
   nvidia.gpu.info:
     enabled: true
     description: Always 1. Carries the GPU's attributes that can change.
@@ -803,6 +853,13 @@ metrics:
     stability: development
     unit: "{policy}"
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.xid.errors:
+    enabled: true
+    description: Xid errors since the receiver first saw the GPU.
+    stability: development
+    unit: "{error}"
+    sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.xid.code]
   xgpu_core_percentage_total:
     enabled: false
     description: Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole card.
@@ -833,3 +890,26 @@ metrics:
     stability: development
     unit: "{byte}"
     gauge: {value_type: int}
+
+telemetry:
+  metrics:
+    nvidia_gpu_nvml_errors:
+      enabled: true
+      stability: development
+      description: NVML calls that failed. Unsupported ones are not counted.
+      unit: "{error}"
+      sum: {value_type: int, monotonic: true}
+      attributes: [call]
+    nvidia_gpu_provider_failures:
+      enabled: true
+      stability: development
+      description: Reads of allocations that failed.
+      unit: "{failure}"
+      sum: {value_type: int, monotonic: true}
+      attributes: [provider]
+    nvidia_gpu_worker_restarts:
+      enabled: true
+      stability: development
+      description: NVML workers that were started to replace one that had been working.
+      unit: "{restart}"
+      sum: {value_type: int, monotonic: true}

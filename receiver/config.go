@@ -24,7 +24,8 @@ const minInterval = 200 * time.Millisecond
 type Config struct {
 	scraperhelper.ControllerConfig `mapstructure:",squash"`
 	metadata.MetricsBuilderConfig  `mapstructure:",squash"`
-	Node                           node.Config `mapstructure:",squash"`
+	Events                         metadata.EventsConfig `mapstructure:"events"`
+	Node                           node.Config           `mapstructure:",squash"`
 
 	// ClusterName sets service.namespace, and k8s.cluster.name on Kubernetes.
 	ClusterName string `mapstructure:"cluster_name"`
@@ -42,6 +43,7 @@ func NewDefaultConfig() *Config {
 	return &Config{
 		ControllerConfig:     controller,
 		MetricsBuilderConfig: metadata.NewDefaultMetricsBuilderConfig(),
+		Events:               metadata.DefaultEventsConfig(),
 		Node:                 node.DefaultConfig(),
 		PointAttributes: []string{
 			"host.name", "nvidia.gpu.model", "nvidia.gpu.mig.instance_id", "k8s.namespace.name",

@@ -21,17 +21,20 @@ func parseConfig(t *testing.T, text string) (*receiver.Config, error) {
 
 func TestWrongConfigurationNamesKeyValueAndAcceptedForms(t *testing.T) {
 	for text, want := range map[string]string{
-		"collection_interval: 100ms":       `collection_interval: "100ms" is not a duration of at least 200ms`,
-		"root_path: host":                  `root_path: "host" is not an absolute path, such as / or /hostfs`,
-		"nvml: {call_timeout: 5}":          `nvml.call_timeout: "5ns" is not a duration of at least 100ms, such as 5s`,
-		"xgpu: {hami_dirs: [vgpu]}":        `xgpu.hami_dirs: "vgpu" is not an absolute path on the host`,
-		"point_attributes: [pod.name]":     `point_attributes: "pod.name" is not one of the resource attributes: container.id,`,
-		"kubernetes: {pod_labels: [team]}": `kubernetes.pod_labels: ["team"] needs kubernetes.watch_pods: true`,
-		"kubernetes: {pod_labels: [a=b]}":  `kubernetes.pod_labels: "a=b" is not a label's key`,
-		"slurm: {job_mapping_dir: jobs}":   `slurm.job_mapping_dir: "jobs" is not an absolute path`,
-		"xgpu: {volcano_memory_factor: 0}": `xgpu.volcano_memory_factor: 0 is not a positive number`,
-		"nvml: {library_file: /x}":         `library_file`,
-		"metrics: {hw.powr: {}}":           `hw.powr`,
+		"collection_interval: 100ms":                    `collection_interval: "100ms" is not a duration of at least 200ms`,
+		"root_path: host":                               `root_path: "host" is not an absolute path, such as / or /hostfs`,
+		"nvml: {call_timeout: 5}":                       `nvml.call_timeout: "5ns" is not a duration of at least 100ms, such as 5s`,
+		"xgpu: {hami_dirs: [vgpu]}":                     `xgpu.hami_dirs: "vgpu" is not an absolute path on the host`,
+		"point_attributes: [pod.name]":                  `point_attributes: "pod.name" is not one of the resource attributes: container.id,`,
+		"kubernetes: {pod_labels: [team]}":              `kubernetes.pod_labels: ["team"] needs kubernetes.watch_pods: true`,
+		"kubernetes: {pod_labels: [a=b]}":               `kubernetes.pod_labels: "a=b" is not a label's key`,
+		"slurm: {job_mapping_dir: jobs}":                `slurm.job_mapping_dir: "jobs" is not an absolute path`,
+		"xgpu: {volcano_memory_factor: 0}":              `xgpu.volcano_memory_factor: 0 is not a positive number`,
+		"health: {ignore_xids: [0]}":                    `health.ignore_xids: 0 is not an Xid from 1 to 999`,
+		"health: {ignore_xids: [48], fatal_xids: [48]}": `48 is in health.ignore_xids too`,
+		"nvml: {pause_file: pause}":                     `nvml.pause_file: "pause" is not an absolute path`,
+		"nvml: {library_file: /x}":                      `library_file`,
+		"metrics: {hw.powr: {}}":                        `hw.powr`,
 	} {
 		_, err := parseConfig(t, text)
 		assert.ErrorContains(t, err, want)

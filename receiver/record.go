@@ -31,13 +31,13 @@ func newRecorder(cfg *Config, settings otelreceiver.Settings) *recorder {
 		cfg:       cfg,
 		mb:        metadata.NewMetricsBuilder(cfg.MetricsBuilderConfig, settings),
 		series:    newSeriesTracker(cfg.PointAttributes),
-		processes: cfg.Metrics.NvidiaGpuProcessMemoryUsage.Enabled || cfg.Metrics.NvidiaGpuProcessComputeUtilization.Enabled,
+		processes: wantsProcesses(&cfg.Metrics),
 	}
 }
 
 func (r *recorder) record(s *node.Snapshot) pmetric.Metrics {
 	r.now, r.out = pcommon.NewTimestampFromTime(s.Time), pmetric.NewMetrics()
-	at := resourceOf(r.cfg, s)
+	at := resourceOf(r.cfg, s.Identity)
 	r.recordNode(s)
 	r.emit(at, s.Start)
 	for i := range s.GPUs {

@@ -32,6 +32,12 @@ func (r *recorder) recordGPU(g *account.GPU) {
 	for _, state := range healthStates {
 		mb.RecordHwStatusDataPoint(r.now, flag(g.Health == state), metadata.MapAttributeHwState[string(state)], typeGPU)
 	}
+	for _, issue := range g.Issues {
+		mb.RecordNvidiaGpuHealthIssueDataPoint(r.now, flag(issue.Active), metadata.WithNvidiaGpuHealthReasonMetricAttribute(string(issue.Reason)))
+	}
+	for code, count := range g.Xids {
+		mb.RecordNvidiaGpuXidErrorsDataPoint(r.now, int64(count), int64(code))
+	}
 	doubleBy(r, mb.RecordHwGpuUtilizationDataPoint, g.Busy, metadata.AttributeHwGpuTaskGeneral)
 	r.double(mb.RecordNvidiaGpuAllocationShareDataPoint, g.Held)
 	r.recordValues(&g.Values)

@@ -32,7 +32,7 @@ type resource struct {
 	proc  workload.Process
 }
 
-func resourceOf(cfg *Config, s *node.Snapshot) resource {
+func resourceOf(cfg *Config, s node.Identity) resource {
 	return resource{id: s.Name, node: s.Name, cluster: cfg.ClusterName, kubernetes: s.Kubernetes}
 }
 
@@ -77,20 +77,16 @@ func (r resource) build(rb *metadata.ResourceBuilder) pcommon.Resource {
 	if r.device.UUID != "" {
 		r.describeDevice(rb)
 	}
-	if r.owner.Kind != "" {
-		describeWorkload(rb, r.owner)
-	}
 	if r.proc.PID != 0 {
 		rb.SetProcessPid(int64(r.proc.PID))
 		setKnown(rb.SetProcessExecutableName, r.proc.Name)
 		setKnown(rb.SetProcessOwner, r.proc.Owner)
 		setKnown(rb.SetContainerID, r.proc.Workload.ContainerID)
 	}
-	built := rb.Emit()
-	for _, label := range r.owner.Labels {
-		built.Attributes().PutStr(podLabelPrefix+label.Key, label.Value)
+	if r.owner.Kind != "" {
+		return buildWorkload(rb, r.owner)
 	}
-	return built
+	return rb.Emit()
 }
 
 func (r resource) describeDevice(rb *metadata.ResourceBuilder) {
@@ -113,7 +109,8 @@ func (r resource) describeDevice(rb *metadata.ResourceBuilder) {
 	}
 }
 
-func describeWorkload(rb *metadata.ResourceBuilder, id workload.Identity) {
+// buildWorkload adds a workload's attributes to those in rb, and emits them.
+func buildWorkload(rb *metadata.ResourceBuilder, id workload.Identity) pcommon.Resource {
 	rb.SetNvidiaGpuWorkloadKind(string(id.Kind))
 	setKnown(rb.SetK8sNamespaceName, id.Namespace)
 	setKnown(rb.SetK8sPodName, id.Pod)
@@ -132,4 +129,9 @@ func describeWorkload(rb *metadata.ResourceBuilder, id workload.Identity) {
 	setKnown(rb.SetSlurmPartition, id.Partition)
 	setKnown(rb.SetYarnApplicationID, id.YARNApplication)
 	setKnown(rb.SetYarnContainerID, id.YARNContainer)
+	built := rb.Emit()
+	for _, label := range id.Labels {
+		built.Attributes().PutStr(podLabelPrefix+label.Key, label.Value)
+	}
+	return built
 }

@@ -21,10 +21,7 @@ func wanted(m *metadata.MetricsConfig) gpu.Wanted {
 	}
 	sm, tensor := m.NvidiaGpuWorkloadSmUtilization.Enabled, m.NvidiaGpuWorkloadTensorPipeUtilization.Enabled
 
-	// Health rests on these, whatever is reported.
-	w := gpu.Wanted{Processes: compute || wantsWorkloads(m), Fields: gpu.Set[gpu.Field](0).With(
-		gpu.ECCUncorrected, gpu.RemapPending, gpu.RemapFailed, gpu.RetirementPending,
-	)}
+	w := gpu.Wanted{Processes: compute || wantsWorkloads(m)}
 	want(&w.Fields, busy, gpu.LatestBusy)
 	want(&w.Fields, m.HwGpuUtilization.Enabled, gpu.EncoderBusy, gpu.DecoderBusy)
 	want(&w.Fields, m.NvidiaGpuMemoryCopyUtilization.Enabled, gpu.MemoryCopyBusy)
@@ -72,6 +69,11 @@ func want[T ~uint8](set *gpu.Set[T], enabled bool, values ...T) {
 	if enabled {
 		*set = set.With(values...)
 	}
+}
+
+// wantsProcesses reports whether any metric of the process resource is enabled.
+func wantsProcesses(m *metadata.MetricsConfig) bool {
+	return m.NvidiaGpuProcessMemoryUsage.Enabled || m.NvidiaGpuProcessComputeUtilization.Enabled
 }
 
 // wantsWorkloads reports whether any metric needs to know who is on a GPU.

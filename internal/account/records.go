@@ -8,6 +8,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -15,6 +16,9 @@ import (
 type GPU struct {
 	Device gpu.Device
 	Health gpu.Health
+	Issues []health.Issue
+	// Xids counts each code since Start.
+	Xids map[int]int
 	// Start is when its counters were 0.
 	Start time.Time
 	// Read is false if it gave no reading in this interval.

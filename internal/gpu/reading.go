@@ -23,6 +23,9 @@ type Reading struct {
 	Sampled bool
 	Samples []Sample
 
+	// Listening says that the GPU's Xids are heard.
+	Listening bool
+
 	// Failures are the calls that failed and cost only their own values.
 	Failures []Failure
 	// Gaps say what this GPU cannot report, and why.
@@ -64,15 +67,25 @@ type Sample struct {
 	Weight float64
 }
 
+// Xid is a number of reports of one Xid error.
+type Xid struct {
+	UUID        string
+	Instance    Opt[int]
+	Code, Count int
+}
+
+// UnknownXid is the driver's code for one that it cannot tell. All real codes are lower.
+const UnknownXid = 999
+
 // Wanted is what a source is asked to read, so that it does no work for disabled metrics.
 type Wanted struct {
 	Fields          Set[Field]
 	Signals         Set[Signal]
 	InstanceSignals Set[Signal]
-	Processes       bool
+	Processes, Xids bool
 }
 
 // Everything asks for all that a source can read.
 func Everything() Wanted {
-	return Wanted{Fields: ^Set[Field](0), Signals: ^Set[Signal](0), InstanceSignals: ^Set[Signal](0), Processes: true}
+	return Wanted{Fields: ^Set[Field](0), Signals: ^Set[Signal](0), InstanceSignals: ^Set[Signal](0), Processes: true, Xids: true}
 }

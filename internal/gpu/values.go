@@ -117,6 +117,22 @@ func (v *Values) Set(f Field, value float64) {
 // Is reports whether a field is known and not zero.
 func (v *Values) Is(f Field) bool { return v[f].OK && v[f].V != 0 }
 
+// Recovery is what the driver says that a GPU needs.
+type Recovery uint8
+
+// The recoveries. OtherRecovery is short of a reset, such as stopping peer-to-peer traffic.
+const (
+	NoRecovery Recovery = iota
+	ResetRecovery
+	RebootRecovery
+	OtherRecovery
+)
+
+// SetRecovery stores whether a reset or a reboot is required.
+func (v *Values) SetRecovery(r Recovery) {
+	v[ResetRequired], v[RebootRequired] = Some(Flag(r == ResetRecovery)), Some(Flag(r == RebootRecovery))
+}
+
 // CheckMemory forgets the parts of the memory that contradict its total.
 func (v *Values) CheckMemory() {
 	for _, part := range []Field{MemoryUsed, MemoryFree, MemoryReserved} {

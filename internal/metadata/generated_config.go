@@ -367,6 +367,26 @@ func (ms *NvidiaGpuGraphicsEngineUtilizationMetricConfig) Unmarshal(parser *conf
 	return nil
 }
 
+// NvidiaGpuHealthIssueMetricConfig provides config for the nvidia.gpu.health.issue metric.
+type NvidiaGpuHealthIssueMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuHealthIssueMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuInfoMetricConfig provides config for the nvidia.gpu.info metric.
 type NvidiaGpuInfoMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1787,6 +1807,26 @@ func (ms *NvidiaGpuXgpuPolicyMetricConfig) Unmarshal(parser *confmap.Conf) error
 	return nil
 }
 
+// NvidiaGpuXidErrorsMetricConfig provides config for the nvidia.gpu.xid.errors metric.
+type NvidiaGpuXidErrorsMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuXidErrorsMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // XgpuCorePercentageTotalMetricConfig provides config for the xgpu_core_percentage_total metric.
 type XgpuCorePercentageTotalMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1907,6 +1947,7 @@ type MetricsConfig struct {
 	NvidiaGpuCacheHitRatio                   NvidiaGpuCacheHitRatioMetricConfig                   `mapstructure:"nvidia.gpu.cache.hit_ratio"`
 	NvidiaGpuEngineUtilization               NvidiaGpuEngineUtilizationMetricConfig               `mapstructure:"nvidia.gpu.engine.utilization"`
 	NvidiaGpuGraphicsEngineUtilization       NvidiaGpuGraphicsEngineUtilizationMetricConfig       `mapstructure:"nvidia.gpu.graphics_engine.utilization"`
+	NvidiaGpuHealthIssue                     NvidiaGpuHealthIssueMetricConfig                     `mapstructure:"nvidia.gpu.health.issue"`
 	NvidiaGpuInfo                            NvidiaGpuInfoMetricConfig                            `mapstructure:"nvidia.gpu.info"`
 	NvidiaGpuMemoryClock                     NvidiaGpuMemoryClockMetricConfig                     `mapstructure:"nvidia.gpu.memory.clock"`
 	NvidiaGpuMemoryFree                      NvidiaGpuMemoryFreeMetricConfig                      `mapstructure:"nvidia.gpu.memory.free"`
@@ -1978,6 +2019,7 @@ type MetricsConfig struct {
 	NvidiaGpuXgpuMemoryUsage                 NvidiaGpuXgpuMemoryUsageMetricConfig                 `mapstructure:"nvidia.gpu.xgpu.memory.usage"`
 	NvidiaGpuXgpuMemoryUtilization           NvidiaGpuXgpuMemoryUtilizationMetricConfig           `mapstructure:"nvidia.gpu.xgpu.memory.utilization"`
 	NvidiaGpuXgpuPolicy                      NvidiaGpuXgpuPolicyMetricConfig                      `mapstructure:"nvidia.gpu.xgpu.policy"`
+	NvidiaGpuXidErrors                       NvidiaGpuXidErrorsMetricConfig                       `mapstructure:"nvidia.gpu.xid.errors"`
 	XgpuCorePercentageTotal                  XgpuCorePercentageTotalMetricConfig                  `mapstructure:"xgpu_core_percentage_total"`
 	XgpuCorePercentageUsed                   XgpuCorePercentageUsedMetricConfig                   `mapstructure:"xgpu_core_percentage_used"`
 	XgpuDeviceHealth                         XgpuDeviceHealthMetricConfig                         `mapstructure:"xgpu_device_health"`
@@ -2039,6 +2081,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: false,
 		},
 		NvidiaGpuGraphicsEngineUtilization: NvidiaGpuGraphicsEngineUtilizationMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuHealthIssue: NvidiaGpuHealthIssueMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuInfo: NvidiaGpuInfoMetricConfig{
@@ -2254,6 +2299,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		NvidiaGpuXgpuPolicy: NvidiaGpuXgpuPolicyMetricConfig{
 			Enabled: true,
 		},
+		NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
+			Enabled: true,
+		},
 		XgpuCorePercentageTotal: XgpuCorePercentageTotalMetricConfig{
 			Enabled: false,
 		},
@@ -2272,6 +2320,42 @@ func DefaultMetricsConfig() MetricsConfig {
 	}
 }
 
+// EventConfig provides common config for a particular event.
+type EventConfig struct {
+	Enabled bool `mapstructure:"enabled"`
+
+	enabledSetByUser bool
+}
+
+func (ec *EventConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+	err := parser.Unmarshal(ec)
+	if err != nil {
+		return err
+	}
+	ec.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// EventsConfig provides config for nvidia_gpu events.
+type EventsConfig struct {
+	NvidiaGpuHealthChange EventConfig `mapstructure:"nvidia.gpu.health.change"`
+	NvidiaGpuXid          EventConfig `mapstructure:"nvidia.gpu.xid"`
+}
+
+func DefaultEventsConfig() EventsConfig {
+	return EventsConfig{
+		NvidiaGpuHealthChange: EventConfig{
+			Enabled: true,
+		},
+		NvidiaGpuXid: EventConfig{
+			Enabled: true,
+		},
+	}
+}
+
 // ResourceAttributeConfig provides common config for a particular resource attribute.
 type ResourceAttributeConfig struct {
 	Enabled bool `mapstructure:"enabled"`
@@ -2282,6 +2366,13 @@ type ResourceAttributeConfig struct {
 	// If the list is not empty, metrics with matching resource attribute values will not be emitted.
 	// MetricsInclude has higher priority than MetricsExclude.
 	MetricsExclude []filter.Config `mapstructure:"metrics_exclude"`
+	// Experimental: EventsInclude defines a list of filters for attribute values.
+	// If the list is not empty, only events with matching resource attribute values will be emitted.
+	EventsInclude []filter.Config `mapstructure:"events_include"`
+	// Experimental: EventsExclude defines a list of filters for attribute values.
+	// If the list is not empty, events with matching resource attribute values will not be emitted.
+	// EventsInclude has higher priority than EventsExclude.
+	EventsExclude []filter.Config `mapstructure:"events_exclude"`
 
 	enabledSetByUser bool
 }
@@ -2456,6 +2547,19 @@ type MetricsBuilderConfig struct {
 func NewDefaultMetricsBuilderConfig() MetricsBuilderConfig {
 	return MetricsBuilderConfig{
 		Metrics:            DefaultMetricsConfig(),
+		ResourceAttributes: DefaultResourceAttributesConfig(),
+	}
+}
+
+// LogsBuilderConfig is a configuration for nvidia_gpu logs builder.
+type LogsBuilderConfig struct {
+	Events             EventsConfig             `mapstructure:"events"`
+	ResourceAttributes ResourceAttributesConfig `mapstructure:"resource_attributes"`
+}
+
+func DefaultLogsBuilderConfig() LogsBuilderConfig {
+	return LogsBuilderConfig{
+		Events:             DefaultEventsConfig(),
 		ResourceAttributes: DefaultResourceAttributesConfig(),
 	}
 }

@@ -80,6 +80,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuGraphicsEngineUtilization: NvidiaGpuGraphicsEngineUtilizationMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuHealthIssue: NvidiaGpuHealthIssueMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuInfo: NvidiaGpuInfoMetricConfig{
 						Enabled: true,
 					},
@@ -291,6 +294,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuXgpuPolicy: NvidiaGpuXgpuPolicyMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
 						Enabled: true,
 					},
 					XgpuCorePercentageTotal: XgpuCorePercentageTotalMetricConfig{
@@ -406,6 +412,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuGraphicsEngineUtilization: NvidiaGpuGraphicsEngineUtilizationMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuHealthIssue: NvidiaGpuHealthIssueMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuInfo: NvidiaGpuInfoMetricConfig{
 						Enabled: false,
 					},
@@ -619,6 +628,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuXgpuPolicy: NvidiaGpuXgpuPolicyMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
+						Enabled: false,
+					},
 					XgpuCorePercentageTotal: XgpuCorePercentageTotalMetricConfig{
 						Enabled: false,
 					},
@@ -678,7 +690,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}
@@ -690,6 +702,16 @@ func loadMetricsBuilderConfig(t *testing.T, name string) MetricsBuilderConfig {
 	sub, err := cm.Sub(name)
 	require.NoError(t, err)
 	cfg := NewDefaultMetricsBuilderConfig()
+	require.NoError(t, sub.Unmarshal(&cfg, confmap.WithIgnoreUnused()))
+	return cfg
+}
+
+func loadLogsBuilderConfig(t *testing.T, name string) LogsBuilderConfig {
+	cm, err := confmaptest.LoadConf(filepath.Join("testdata", "config.yaml"))
+	require.NoError(t, err)
+	sub, err := cm.Sub(name)
+	require.NoError(t, err)
+	cfg := DefaultLogsBuilderConfig()
 	require.NoError(t, sub.Unmarshal(&cfg, confmap.WithIgnoreUnused()))
 	return cfg
 }

@@ -390,6 +390,44 @@ var MapAttributeNvidiaGpuXgpuHealth = map[string]AttributeNvidiaGpuXgpuHealth{
 	"unhealthy": AttributeNvidiaGpuXgpuHealthUnhealthy,
 }
 
+// AttributeNvidiaGpuXidAction specifies the value nvidia.gpu.xid.action attribute.
+type AttributeNvidiaGpuXidAction int
+
+const (
+	_ AttributeNvidiaGpuXidAction = iota
+	AttributeNvidiaGpuXidActionNone
+	AttributeNvidiaGpuXidActionRestartApp
+	AttributeNvidiaGpuXidActionResetGpu
+	AttributeNvidiaGpuXidActionRebootNode
+	AttributeNvidiaGpuXidActionInvestigate
+)
+
+// String returns the string representation of the AttributeNvidiaGpuXidAction.
+func (av AttributeNvidiaGpuXidAction) String() string {
+	switch av {
+	case AttributeNvidiaGpuXidActionNone:
+		return "none"
+	case AttributeNvidiaGpuXidActionRestartApp:
+		return "restart_app"
+	case AttributeNvidiaGpuXidActionResetGpu:
+		return "reset_gpu"
+	case AttributeNvidiaGpuXidActionRebootNode:
+		return "reboot_node"
+	case AttributeNvidiaGpuXidActionInvestigate:
+		return "investigate"
+	}
+	return ""
+}
+
+// MapAttributeNvidiaGpuXidAction is a helper map of string to AttributeNvidiaGpuXidAction attribute value.
+var MapAttributeNvidiaGpuXidAction = map[string]AttributeNvidiaGpuXidAction{
+	"none":        AttributeNvidiaGpuXidActionNone,
+	"restart_app": AttributeNvidiaGpuXidActionRestartApp,
+	"reset_gpu":   AttributeNvidiaGpuXidActionResetGpu,
+	"reboot_node": AttributeNvidiaGpuXidActionRebootNode,
+	"investigate": AttributeNvidiaGpuXidActionInvestigate,
+}
+
 var MetricsInfo = metricsInfo{
 	GpuSchedulePolicy: metricInfo{
 		Name: "gpu_schedule_policy",
@@ -454,6 +492,10 @@ var MetricsInfo = metricsInfo{
 	},
 	NvidiaGpuGraphicsEngineUtilization: metricInfo{
 		Name: "nvidia.gpu.graphics_engine.utilization",
+	},
+	NvidiaGpuHealthIssue: metricInfo{
+		Name:       "nvidia.gpu.health.issue",
+		Attributes: []string{"nvidia.gpu.health.reason"},
 	},
 	NvidiaGpuInfo: metricInfo{
 		Name:       "nvidia.gpu.info",
@@ -682,6 +724,10 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuXgpuPolicy: metricInfo{
 		Name: "nvidia.gpu.xgpu.policy",
 	},
+	NvidiaGpuXidErrors: metricInfo{
+		Name:       "nvidia.gpu.xid.errors",
+		Attributes: []string{"nvidia.gpu.xid.code"},
+	},
 	XgpuCorePercentageTotal: metricInfo{
 		Name: "xgpu_core_percentage_total",
 	},
@@ -718,6 +764,7 @@ type metricsInfo struct {
 	NvidiaGpuCacheHitRatio                   metricInfo
 	NvidiaGpuEngineUtilization               metricInfo
 	NvidiaGpuGraphicsEngineUtilization       metricInfo
+	NvidiaGpuHealthIssue                     metricInfo
 	NvidiaGpuInfo                            metricInfo
 	NvidiaGpuMemoryClock                     metricInfo
 	NvidiaGpuMemoryFree                      metricInfo
@@ -789,6 +836,7 @@ type metricsInfo struct {
 	NvidiaGpuXgpuMemoryUsage                 metricInfo
 	NvidiaGpuXgpuMemoryUtilization           metricInfo
 	NvidiaGpuXgpuPolicy                      metricInfo
+	NvidiaGpuXidErrors                       metricInfo
 	XgpuCorePercentageTotal                  metricInfo
 	XgpuCorePercentageUsed                   metricInfo
 	XgpuDeviceHealth                         metricInfo
@@ -826,6 +874,12 @@ func WithHwDriverVersionMetricAttribute(hwDriverVersionAttributeValue string) Me
 func WithHwFirmwareVersionMetricAttribute(hwFirmwareVersionAttributeValue string) MetricAttributeOption {
 	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
 		dp.Attributes().PutStr("hw.firmware_version", hwFirmwareVersionAttributeValue)
+	})
+}
+
+func WithNvidiaGpuHealthReasonMetricAttribute(nvidiaGpuHealthReasonAttributeValue string) MetricAttributeOption {
+	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
+		dp.Attributes().PutStr("nvidia.gpu.health.reason", nvidiaGpuHealthReasonAttributeValue)
 	})
 }
 
@@ -1778,6 +1832,62 @@ func (m *metricNvidiaGpuGraphicsEngineUtilization) emit(metrics pmetric.MetricSl
 
 func newMetricNvidiaGpuGraphicsEngineUtilization(cfg NvidiaGpuGraphicsEngineUtilizationMetricConfig) metricNvidiaGpuGraphicsEngineUtilization {
 	m := metricNvidiaGpuGraphicsEngineUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuHealthIssue struct {
+	data     pmetric.Metric                   // data buffer for generated metric.
+	config   NvidiaGpuHealthIssueMetricConfig // metric config provided by user.
+	capacity int                              // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.health.issue metric with initial data.
+func (m *metricNvidiaGpuHealthIssue) init() {
+	m.data.SetName("nvidia.gpu.health.issue")
+	m.data.SetDescription("1 while the GPU has this reason for ill health, else 0. Absent where the GPU does not tell.")
+	m.data.SetUnit("1")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuHealthIssue) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuHealthIssue) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuHealthIssue) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuHealthIssue(cfg NvidiaGpuHealthIssueMetricConfig) metricNvidiaGpuHealthIssue {
+	m := metricNvidiaGpuHealthIssue{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -5448,6 +5558,60 @@ func newMetricNvidiaGpuXgpuPolicy(cfg NvidiaGpuXgpuPolicyMetricConfig) metricNvi
 	return m
 }
 
+type metricNvidiaGpuXidErrors struct {
+	data     pmetric.Metric                 // data buffer for generated metric.
+	config   NvidiaGpuXidErrorsMetricConfig // metric config provided by user.
+	capacity int                            // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.xid.errors metric with initial data.
+func (m *metricNvidiaGpuXidErrors) init() {
+	m.data.SetName("nvidia.gpu.xid.errors")
+	m.data.SetDescription("Xid errors since the receiver first saw the GPU.")
+	m.data.SetUnit("{error}")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuXidErrors) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, nvidiaGpuXidCodeAttributeValue int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutInt("nvidia.gpu.xid.code", nvidiaGpuXidCodeAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuXidErrors) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuXidErrors) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuXidErrors(cfg NvidiaGpuXidErrorsMetricConfig) metricNvidiaGpuXidErrors {
+	m := metricNvidiaGpuXidErrors{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricXgpuCorePercentageTotal struct {
 	data     pmetric.Metric                      // data buffer for generated metric.
 	config   XgpuCorePercentageTotalMetricConfig // metric config provided by user.
@@ -5726,6 +5890,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuCacheHitRatio                   metricNvidiaGpuCacheHitRatio
 	metricNvidiaGpuEngineUtilization               metricNvidiaGpuEngineUtilization
 	metricNvidiaGpuGraphicsEngineUtilization       metricNvidiaGpuGraphicsEngineUtilization
+	metricNvidiaGpuHealthIssue                     metricNvidiaGpuHealthIssue
 	metricNvidiaGpuInfo                            metricNvidiaGpuInfo
 	metricNvidiaGpuMemoryClock                     metricNvidiaGpuMemoryClock
 	metricNvidiaGpuMemoryFree                      metricNvidiaGpuMemoryFree
@@ -5797,6 +5962,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuXgpuMemoryUsage                 metricNvidiaGpuXgpuMemoryUsage
 	metricNvidiaGpuXgpuMemoryUtilization           metricNvidiaGpuXgpuMemoryUtilization
 	metricNvidiaGpuXgpuPolicy                      metricNvidiaGpuXgpuPolicy
+	metricNvidiaGpuXidErrors                       metricNvidiaGpuXidErrors
 	metricXgpuCorePercentageTotal                  metricXgpuCorePercentageTotal
 	metricXgpuCorePercentageUsed                   metricXgpuCorePercentageUsed
 	metricXgpuDeviceHealth                         metricXgpuDeviceHealth
@@ -5845,6 +6011,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuCacheHitRatio:                   newMetricNvidiaGpuCacheHitRatio(mbc.Metrics.NvidiaGpuCacheHitRatio),
 		metricNvidiaGpuEngineUtilization:               newMetricNvidiaGpuEngineUtilization(mbc.Metrics.NvidiaGpuEngineUtilization),
 		metricNvidiaGpuGraphicsEngineUtilization:       newMetricNvidiaGpuGraphicsEngineUtilization(mbc.Metrics.NvidiaGpuGraphicsEngineUtilization),
+		metricNvidiaGpuHealthIssue:                     newMetricNvidiaGpuHealthIssue(mbc.Metrics.NvidiaGpuHealthIssue),
 		metricNvidiaGpuInfo:                            newMetricNvidiaGpuInfo(mbc.Metrics.NvidiaGpuInfo),
 		metricNvidiaGpuMemoryClock:                     newMetricNvidiaGpuMemoryClock(mbc.Metrics.NvidiaGpuMemoryClock),
 		metricNvidiaGpuMemoryFree:                      newMetricNvidiaGpuMemoryFree(mbc.Metrics.NvidiaGpuMemoryFree),
@@ -5916,6 +6083,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuXgpuMemoryUsage:                 newMetricNvidiaGpuXgpuMemoryUsage(mbc.Metrics.NvidiaGpuXgpuMemoryUsage),
 		metricNvidiaGpuXgpuMemoryUtilization:           newMetricNvidiaGpuXgpuMemoryUtilization(mbc.Metrics.NvidiaGpuXgpuMemoryUtilization),
 		metricNvidiaGpuXgpuPolicy:                      newMetricNvidiaGpuXgpuPolicy(mbc.Metrics.NvidiaGpuXgpuPolicy),
+		metricNvidiaGpuXidErrors:                       newMetricNvidiaGpuXidErrors(mbc.Metrics.NvidiaGpuXidErrors),
 		metricXgpuCorePercentageTotal:                  newMetricXgpuCorePercentageTotal(mbc.Metrics.XgpuCorePercentageTotal),
 		metricXgpuCorePercentageUsed:                   newMetricXgpuCorePercentageUsed(mbc.Metrics.XgpuCorePercentageUsed),
 		metricXgpuDeviceHealth:                         newMetricXgpuDeviceHealth(mbc.Metrics.XgpuDeviceHealth),
@@ -6221,6 +6389,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuCacheHitRatio.emit(ils.Metrics())
 	mb.metricNvidiaGpuEngineUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuGraphicsEngineUtilization.emit(ils.Metrics())
+	mb.metricNvidiaGpuHealthIssue.emit(ils.Metrics())
 	mb.metricNvidiaGpuInfo.emit(ils.Metrics())
 	mb.metricNvidiaGpuMemoryClock.emit(ils.Metrics())
 	mb.metricNvidiaGpuMemoryFree.emit(ils.Metrics())
@@ -6292,6 +6461,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuXgpuMemoryUsage.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuMemoryUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuPolicy.emit(ils.Metrics())
+	mb.metricNvidiaGpuXidErrors.emit(ils.Metrics())
 	mb.metricXgpuCorePercentageTotal.emit(ils.Metrics())
 	mb.metricXgpuCorePercentageUsed.emit(ils.Metrics())
 	mb.metricXgpuDeviceHealth.emit(ils.Metrics())
@@ -6416,6 +6586,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuEngineUtilizationDataPoint(ts pcommon.T
 // RecordNvidiaGpuGraphicsEngineUtilizationDataPoint adds a data point to nvidia.gpu.graphics_engine.utilization metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuGraphicsEngineUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuGraphicsEngineUtilization.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuHealthIssueDataPoint adds a data point to nvidia.gpu.health.issue metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuHealthIssueDataPoint(ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuHealthIssue.recordDataPoint(mb.startTime, ts, val, options...)
 }
 
 // RecordNvidiaGpuInfoDataPoint adds a data point to nvidia.gpu.info metric.
@@ -6771,6 +6946,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuXgpuMemoryUtilizationDataPoint(ts pcomm
 // RecordNvidiaGpuXgpuPolicyDataPoint adds a data point to nvidia.gpu.xgpu.policy metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuXgpuPolicyDataPoint(ts pcommon.Timestamp, val int64) {
 	mb.metricNvidiaGpuXgpuPolicy.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuXidErrorsDataPoint adds a data point to nvidia.gpu.xid.errors metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuXidErrorsDataPoint(ts pcommon.Timestamp, val int64, nvidiaGpuXidCodeAttributeValue int64) {
+	mb.metricNvidiaGpuXidErrors.recordDataPoint(mb.startTime, ts, val, nvidiaGpuXidCodeAttributeValue)
 }
 
 // RecordXgpuCorePercentageTotalDataPoint adds a data point to xgpu_core_percentage_total metric.

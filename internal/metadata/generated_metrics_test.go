@@ -122,6 +122,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuGraphicsEngineUtilizationDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordNvidiaGpuHealthIssueDataPoint(ts, 1, WithNvidiaGpuHealthReasonMetricAttribute("nvidia.gpu.health.reason-val"))
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordNvidiaGpuInfoDataPoint(ts, 1, WithHwDriverVersionMetricAttribute("hw.driver_version-val"), WithHwFirmwareVersionMetricAttribute("hw.firmware_version-val"))
 			defaultMetricsCount++
 			allMetricsCount++
@@ -333,6 +336,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuXgpuPolicyDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuXidErrorsDataPoint(ts, 1, 19)
 
 			allMetricsCount++
 			mb.RecordXgpuCorePercentageTotalDataPoint(ts, 1)
@@ -684,6 +690,23 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
 					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.health.issue":
+					assert.False(t, validatedMetrics["nvidia.gpu.health.issue"], "Found a duplicate in the metrics slice: nvidia.gpu.health.issue")
+					validatedMetrics["nvidia.gpu.health.issue"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "1 while the GPU has this reason for ill health, else 0. Absent where the GPU does not tell.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					nvidiaGpuHealthReasonAttrVal, ok := dp.Attributes().Get("nvidia.gpu.health.reason")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.health.reason-val", nvidiaGpuHealthReasonAttrVal.Str())
 				case "nvidia.gpu.info":
 					assert.False(t, validatedMetrics["nvidia.gpu.info"], "Found a duplicate in the metrics slice: nvidia.gpu.info")
 					validatedMetrics["nvidia.gpu.info"] = true
@@ -1667,6 +1690,23 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
 					assert.Equal(t, int64(1), dp.IntValue())
+				case "nvidia.gpu.xid.errors":
+					assert.False(t, validatedMetrics["nvidia.gpu.xid.errors"], "Found a duplicate in the metrics slice: nvidia.gpu.xid.errors")
+					validatedMetrics["nvidia.gpu.xid.errors"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "Xid errors since the receiver first saw the GPU.", mi.Description())
+					assert.Equal(t, "{error}", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					nvidiaGpuXidCodeAttrVal, ok := dp.Attributes().Get("nvidia.gpu.xid.code")
+					assert.True(t, ok)
+					assert.EqualValues(t, 19, nvidiaGpuXidCodeAttrVal.Int())
 				case "xgpu_core_percentage_total":
 					assert.False(t, validatedMetrics["xgpu_core_percentage_total"], "Found a duplicate in the metrics slice: xgpu_core_percentage_total")
 					validatedMetrics["xgpu_core_percentage_total"] = true

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 )
 
 // Config says how a node is read. Its keys are those of the receiver.
@@ -24,6 +26,7 @@ type Config struct {
 	Kubernetes KubernetesConfig `mapstructure:"kubernetes"`
 	Slurm      SlurmConfig      `mapstructure:"slurm"`
 	XGPU       XGPUConfig       `mapstructure:"xgpu"`
+	Health     health.Config    `mapstructure:"health"`
 }
 
 // NVMLConfig configures the NVML source. Its paths are not under the root path.
@@ -32,6 +35,8 @@ type NVMLConfig struct {
 	LibraryPath string `mapstructure:"library_path"`
 	// CallTimeout bounds one GPU's reading.
 	CallTimeout time.Duration `mapstructure:"call_timeout"`
+	// PauseFile keeps the receiver away from the driver for as long as it exists.
+	PauseFile string `mapstructure:"pause_file"`
 }
 
 // KubernetesConfig says what is asked of the kubelet and the API server.
@@ -77,6 +82,9 @@ func (c *Config) Check() error {
 	if c.NVML.CallTimeout < 100*time.Millisecond {
 		errs = append(errs, fmt.Errorf("nvml.call_timeout: %q is not a duration of at least 100ms, such as 5s", c.NVML.CallTimeout))
 	}
+	if path := c.NVML.PauseFile; path != "" && !isAbsolute(path) {
+		errs = append(errs, fmt.Errorf("nvml.pause_file: %q is not an absolute path, such as /run/otelcol-gpu/pause", path))
+	}
 	for _, dir := range c.XGPU.HAMiDirs {
 		errs = append(errs, checkHostPath("xgpu.hami_dirs", dir, "/usr/local/vgpu/containers"))
 	}
@@ -86,7 +94,7 @@ func (c *Config) Check() error {
 	if dir := c.Slurm.JobMappingDir; dir != "" {
 		errs = append(errs, checkHostPath("slurm.job_mapping_dir", dir, "/var/run/gpu-jobs"))
 	}
-	return errors.Join(append(errs, c.Kubernetes.check())...)
+	return errors.Join(append(errs, c.Kubernetes.check(), c.Health.Check())...)
 }
 
 func (c *KubernetesConfig) check() error {

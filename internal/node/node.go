@@ -12,6 +12,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/worker"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
@@ -19,7 +20,8 @@ import (
 // source reads GPUs. Its methods are called from one goroutine.
 type source interface {
 	Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Result)) gpu.Survey
-	Close()
+	// Release lets go of the driver, once the context of the sweeps has ended. A later sweep takes it up again.
+	Release() error
 }
 
 // Options are what a node's user decides, beyond the configuration.
@@ -29,8 +31,25 @@ type Options struct {
 	Wanted   gpu.Wanted
 	// ProcessOwners asks for the user of every process.
 	ProcessOwners bool
-	Logger        *zap.Logger
+	// Events says that NextEvents will be called.
+	Events bool
+	Logger *zap.Logger
+	// Observer may be nil.
+	Observer Observer
 }
+
+// Observer counts the node's own troubles. It is called from any goroutine.
+type Observer interface {
+	WorkerRestarted()
+	CallFailed(call string)
+	ProviderFailed(provider string)
+}
+
+type unobserved struct{}
+
+func (unobserved) WorkerRestarted()      {}
+func (unobserved) CallFailed(string)     {}
+func (unobserved) ProviderFailed(string) {}
 
 // Node watches the GPUs of one machine.
 type Node struct {
@@ -55,6 +74,7 @@ type Node struct {
 	survey   gpu.Survey
 	devices  map[string]*deviceState
 	ledger   account.Ledger
+	events   eventQueue
 	merger   allocation.Merger
 	proc     workload.Proc
 	pods     *workload.Pods
@@ -65,8 +85,14 @@ type Node struct {
 
 // Start begins to watch the node. It cannot fail: what is missing shows in the snapshots.
 func Start(cfg Config, options Options) *Node {
+	if options.Observer == nil {
+		options.Observer = unobserved{}
+	}
+	options.Wanted.Fields |= health.Fields()
+	options.Wanted.Xids = true
 	n := &Node{
-		cfg: cfg, options: options, name: cfg.nodeName(), start: time.Now(),
+		events: newEventQueue(options.Events),
+		cfg:    cfg, options: options, name: cfg.nodeName(), start: time.Now(),
 		requests: make(chan chan<- struct{}), stopped: make(chan struct{}),
 		devices: map[string]*deviceState{},
 		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
@@ -75,14 +101,17 @@ func Start(cfg Config, options Options) *Node {
 	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
 	n.source = worker.New(worker.Config{
 		LibraryPath: cfg.NVML.LibraryPath, CallTimeout: cfg.NVML.CallTimeout, Wanted: options.Wanted, Logger: options.Logger,
+		GPUFolder: cfg.onHost("/proc/driver/nvidia/gpus"),
+		Hooks:     worker.Hooks{Xids: n.hear, CallFailed: options.Observer.CallFailed, Restarted: options.Observer.WorkerRestarted},
 	})
-	n.poller = allocation.NewPoller(func(string) {}, n.providers()...)
+	n.poller = allocation.NewPoller(options.Observer.ProviderFailed, n.providers()...)
 	go n.sample()
 	return n
 }
 
-func (n *Node) onKubernetes() bool {
-	return os.Getenv(nodeNameVariable) != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || n.pods.Exist()
+func (n *Node) identity() Identity {
+	n.pods.Refresh()
+	return Identity{Name: n.name, Kubernetes: os.Getenv(nodeNameVariable) != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || n.pods.Exist()}
 }
 
 // Close ends the workers and any Collect in progress, within about a second even if the driver hangs.

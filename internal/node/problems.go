@@ -18,7 +18,9 @@ import (
 func (n *Node) problems(s *Snapshot) []gpu.Problem {
 	var problems []gpu.Problem
 	for _, d := range n.devices {
-		problems = append(problems, d.problems()...)
+		if !d.unknown && s.State != gpu.Paused {
+			problems = append(problems, d.problems()...)
+		}
 	}
 	slices.SortFunc(problems, func(a, b gpu.Problem) int { return cmp.Compare(a.Subject, b.Subject) })
 	problems = append(slices.Clone(n.survey.Problems), problems...)

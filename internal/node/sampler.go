@@ -1,6 +1,8 @@
 package node
 
 import (
+	"context"
+	"sync"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
@@ -15,19 +17,24 @@ const (
 	longestWindow = time.Minute
 )
 
-// deviceState is the outcome of a GPU's last reading.
-type deviceState struct {
-	device   gpu.Device
-	fault    gpu.Fault
-	cause    string
-	failures []gpu.Failure
-	gaps     []gpu.Problem
-}
-
 // sample owns the source. It runs outside the scrape loop, which a slow exporter can stall.
 func (n *Node) sample() {
 	defer close(n.stopped)
-	defer n.source.Close()
+	for n.ctx.Err() == nil {
+		if n.paused() {
+			n.sitOutPause()
+			continue
+		}
+		ctx, interrupt := context.WithCancel(n.ctx)
+		var watcher sync.WaitGroup
+		watcher.Go(func() { n.watchForPause(ctx, interrupt) })
+		n.sampleUntil(ctx, interrupt)
+		watcher.Wait()
+		_ = n.source.Release() // A pause reports a worker that will not go, and at shutdown nothing can be done.
+	}
+}
+
+func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
 	ticker := time.NewTicker(checkEvery)
 	defer ticker.Stop()
 	overdue := min(n.options.Interval*2+checkEvery, longestWindow)
@@ -36,7 +43,7 @@ func (n *Node) sample() {
 	var done chan<- struct{}
 	for depth := gpu.Full; ; {
 		now := time.Now()
-		n.sweep(now, depth)
+		n.sweep(ctx, interrupt, now, depth)
 		if depth >= gpu.Drain {
 			lastDrain = now
 		}
@@ -48,7 +55,7 @@ func (n *Node) sample() {
 		}
 
 		select {
-		case <-n.ctx.Done():
+		case <-ctx.Done():
 			return
 		case done = <-n.requests:
 			depth = gpu.Full
@@ -63,9 +70,16 @@ func (n *Node) sample() {
 	}
 }
 
-func (n *Node) sweep(now time.Time, depth gpu.Depth) {
+func (n *Node) sweep(ctx context.Context, interrupt func(), now time.Time, depth gpu.Depth) {
 	round := false
-	survey := n.source.Sweep(n.ctx, depth, func(r gpu.Result) {
+	survey := n.source.Sweep(ctx, depth, func(r gpu.Result) {
+		// An operator who does not wait for the pause to begin has not broken the GPU.
+		if r.Fault != gpu.NoFault && n.paused() {
+			interrupt()
+		}
+		if ctx.Err() != nil {
+			return
+		}
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		if !round {
@@ -74,27 +88,14 @@ func (n *Node) sweep(now time.Time, depth gpu.Depth) {
 		}
 		n.observe(time.Now(), &r)
 	})
+	if (survey.State != gpu.NodeOK || survey.Unidentified > 0) && n.paused() {
+		interrupt()
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.survey = survey
-}
-
-func (n *Node) observe(now time.Time, r *gpu.Result) {
-	d := n.devices[r.Device.UUID]
-	if d == nil {
-		d = &deviceState{}
-		n.devices[r.Device.UUID] = d
+	if ctx.Err() == nil {
+		n.survey = survey
 	}
-	d.device = r.Device
-	if r.Fault != gpu.NoFault {
-		*d = deviceState{device: r.Device, fault: r.Fault, cause: r.Cause}
-		n.ledger.Fault(now, r.Device)
-		return
-	}
-	if r.Reading.Full {
-		*d = deviceState{device: r.Device, failures: r.Reading.Failures, gaps: r.Reading.Gaps}
-	}
-	n.ledger.Observe(now, r.Device, &r.Reading, n.owners())
 }
 
 func (n *Node) owners() account.Owners {

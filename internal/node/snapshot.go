@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
@@ -12,10 +13,15 @@ import (
 // providerPatience is how long a snapshot waits for providers.
 const providerPatience = time.Second
 
-// Snapshot is a node over the interval since the last snapshot.
-type Snapshot struct {
+// Identity says which node this is.
+type Identity struct {
 	Name       string
 	Kubernetes bool
+}
+
+// Snapshot is a node over the interval since the last snapshot.
+type Snapshot struct {
+	Identity
 	// Start is when the node was first watched.
 	Start, Time time.Time
 	State       gpu.NodeState
@@ -60,14 +66,17 @@ func (n *Node) Collect(ctx context.Context) *Snapshot {
 }
 
 func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
-	n.pods.Refresh()
-	s := &Snapshot{Name: n.name, Kubernetes: n.onKubernetes(), Start: n.start, Time: now, State: n.survey.State}
+	s := &Snapshot{Identity: n.identity(), Start: n.start, Time: now, State: n.survey.State}
 	health := n.health()
 	var table allocation.Table
 	if len(health) > 0 {
 		table = n.merger.Merge(reports, n.ledger.Cards(), &host{Node: n})
 	}
 	s.GPUs = n.ledger.Settle(now, health, table)
+	for i := range s.GPUs {
+		d := n.devices[s.GPUs[i].Device.UUID]
+		s.GPUs[i].Issues, s.GPUs[i].Xids = d.status.Issues, maps.Clone(d.xids)
+	}
 	s.Summary = account.Summarize(s.GPUs, n.survey.Unidentified, table.Pending)
 	if s.State == "" && len(s.GPUs) > 0 { // The first sweep is still under way.
 		s.State, s.Summary = gpu.NodeOK, account.Summary{}
@@ -77,19 +86,4 @@ func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
 	}
 	s.Problems = append(n.problems(s), table.Problems...)
 	return s
-}
-
-// health returns the state of each GPU about which something can be said.
-func (n *Node) health() map[string]gpu.Health {
-	states := make(map[string]gpu.Health, len(n.devices))
-	for uuid, d := range n.devices {
-		switch {
-		case d.fault == gpu.Denied:
-		case d.fault != gpu.NoFault:
-			states[uuid] = gpu.Failed
-		case n.survey.State != gpu.NoDriver:
-			states[uuid] = gpu.Healthy
-		}
-	}
-	return states
 }

@@ -27,7 +27,7 @@ var models = map[string]model{
 		name: "NVIDIA H100 80GB HBM3", idleWatts: 100, peakWatts: 700, links: 18, smsPerSlice: 16, gpm: hopperGPM(),
 		values: map[string]float64{
 			"architecture": 9, "memory_total": 80 << 30, "memory_reserved": 512 * mib, "temperature": 54, "headroom": 33,
-			"sm_clock": 1980, "memory_clock": 2619, "pcie_generation": 5, "pcie_width": 16, "mig_mode": 0,
+			"sm_clock": 1980, "memory_clock": 2619, "pcie_generation": 5, "pcie_width": 16, "mig_mode": 0, "fabric_health": 1,
 		},
 	},
 	"a100": {

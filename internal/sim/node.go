@@ -18,8 +18,10 @@ type Node struct {
 	Scenario      Scenario
 
 	// history holds, for each GPU, every load that it has had, since counters are sums over them.
-	history    map[int][]segment
-	resets     map[int]reset
+	history map[int][]segment
+	resets  map[int]reset
+	// xidTimes holds when each GPU's Xids happened.
+	xidTimes   map[int][]float64
 	wallOffset float64
 	// hostFiles holds what was last written under Root.
 	hostFiles map[string]string
@@ -37,7 +39,7 @@ type reset struct {
 func New(dir string, s Scenario) (*Node, error) {
 	n := &Node{
 		Root: filepath.Join(dir, "root"), Library: filepath.Join(dir, "lib/libnvidia-ml.so.1"), Scenario: s,
-		history: map[int][]segment{}, resets: map[int]reset{}, births: map[birth]int{},
+		history: map[int][]segment{}, resets: map[int]reset{}, xidTimes: map[int][]float64{}, births: map[birth]int{},
 		wallOffset: float64(time.Now().UnixMicro())/1e6 - monotonic(),
 	}
 	// The loads have been running for a while.

@@ -58,6 +58,8 @@ type GPU struct {
 	Replicas int `yaml:"replicas"`
 	// LinksDown are NVLinks that refuse every field.
 	LinksDown []uint32 `yaml:"links_down"`
+	// Xids happen when they are added.
+	Xids []Xid `yaml:"xids"`
 	// Load is work that no process accounts for.
 	Load Load `yaml:",inline"`
 
@@ -74,6 +76,14 @@ type Instance struct {
 	Slices int `yaml:"slices"`
 	// ComputeInstances defaults to 1.
 	ComputeInstances int `yaml:"compute_instances"`
+}
+
+// Xid is a burst of one Xid error.
+type Xid struct {
+	Code int `yaml:"code"`
+	// Count defaults to 1.
+	Count    int `yaml:"count"`
+	Instance int `yaml:"instance"`
 }
 
 // Field is an NVML field value. It grows by PerSecond, and by PerBusySecond for each second of work.

@@ -104,6 +104,9 @@ func (n *Node) advance(i int, now float64) {
 	if r, known := n.resets[i]; !known || r.count != g.Resets {
 		n.resets[i] = reset{g.Resets, now}
 	}
+	for len(n.xidTimes[i]) < len(g.Xids) {
+		n.xidTimes[i] = append(n.xidTimes[i], now)
+	}
 	current := []work{{0, noInstance, g.Load, 1}}
 	for _, p := range n.Scenario.processesOn(i) {
 		instance, weight := g.placeOf(p)
@@ -171,6 +174,11 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	for _, seg := range n.history[i] {
 		l := seg.load
 		fmt.Fprintln(w, "load", seg.pid, seg.instance, l.Share, seg.weight, seg.from, seg.until, (l.On + l.Off).Seconds(), l.On.Seconds())
+	}
+
+	for j, x := range g.Xids {
+		instance, _ := g.placeOf(Process{Instance: x.Instance})
+		fmt.Fprintln(w, "xid", n.xidTimes[i][j], x.Code, max(x.Count, 1), instance)
 	}
 
 	// Each instance takes as many slots as it has slices, so there are empty ones in between.

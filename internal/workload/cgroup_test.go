@@ -60,3 +60,13 @@ func TestCgroupKeys(t *testing.T) {
 		assert.Equal(t, want, workload.ParseCgroup(text).Key(), text)
 	}
 }
+
+func FuzzCgroup(f *testing.F) {
+	for text := range cgroupKeys {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		// Whatever a tenant calls its cgroups, the key is fit to be part of a resource's id.
+		assert.Regexp(t, `^(host|(pod/[0-9a-f-]+|container)/[0-9a-f]{64}|(slurm|yarn)/\w+)$`, workload.ParseCgroup(text).Key())
+	})
+}

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -10,10 +11,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"go.opentelemetry.io/collector/pdata/plog"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,6 +38,11 @@ type Collector struct {
 	Arguments, Environment []string
 	// Extra is merged into the collector's configuration, whose exporter "otlp_http" sends to the test.
 	Extra string
+	// Files replace that configuration, apart from the receiver's. They find the test at $OTLP_ENDPOINT.
+	Files []string
+	// Down makes the test refuse what is sent to it, and Slow makes it take this long to answer.
+	Down atomic.Bool
+	Slow atomic.Int64
 
 	Process *os.Process
 	exited  chan struct{}
@@ -61,6 +72,13 @@ service:
   pipelines:
     metrics: {receivers: [nvidia_gpu], exporters: [otlp_http]}
 `, c.sink.URL))
+	if c.Logs {
+		require.NoError(c.t, conf.Merge(ParseYAML(c.t, "service: {pipelines: {logs: {receivers: [nvidia_gpu], exporters: [otlp_http]}}}")))
+	}
+	var arguments []string
+	for _, file := range c.Files {
+		conf, arguments = confmap.New(), append(arguments, "--config", fixture.Path(c.t, file))
+	}
 	require.NoError(c.t, conf.Merge(confmap.NewFromStringMap(map[string]any{"receivers::nvidia_gpu": c.Config(config).ToStringMap()})))
 	require.NoError(c.t, conf.Merge(ParseYAML(c.t, c.Extra)))
 	text, err := yaml.Marshal(conf.ToStringMap())
@@ -68,8 +86,8 @@ service:
 	path := filepath.Join(filepath.Dir(c.Root), "collector.yaml")
 	require.NoError(c.t, os.WriteFile(path, text, 0o600))
 
-	cmd := exec.CommandContext(context.Background(), c.Program, append([]string{"--config", path}, c.Arguments...)...)
-	cmd.Stdout, cmd.Stderr, cmd.Env = &c.log, &c.log, append(os.Environ(), c.Environment...)
+	cmd := exec.CommandContext(context.Background(), c.Program, slices.Concat(arguments, []string{"--config", path}, c.Arguments)...)
+	cmd.Stdout, cmd.Stderr, cmd.Env = &c.log, &c.log, slices.Concat(os.Environ(), []string{"OTLP_ENDPOINT=" + c.sink.URL}, c.Environment)
 	require.NoError(c.t, cmd.Start())
 	exited := make(chan struct{})
 	c.Process, c.exited, c.last = cmd.Process, exited, Scrape{}
@@ -109,15 +127,45 @@ func (c *Collector) End(signal os.Signal) time.Duration {
 }
 
 func (c *Collector) serveOTLP(w http.ResponseWriter, request *http.Request) {
-	body, err := io.ReadAll(request.Body)
+	if time.Sleep(time.Duration(c.Slow.Load())); c.Down.Load() {
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
+	var err error
+	content := request.Body
+	if request.Header.Get("Content-Encoding") == "gzip" {
+		if content, err = gzip.NewReader(content); err != nil {
+			return
+		}
+	}
+	body, err := io.ReadAll(content)
 	if err != nil {
 		return // The collector was killed.
 	}
-	metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(body)
-	if assert.NoError(c.t, err) {
+	w.Header().Set("Content-Type", "application/x-protobuf")
+	if strings.HasSuffix(request.URL.Path, "/logs") {
+		if logs, err := (&plog.ProtoUnmarshaler{}).UnmarshalLogs(body); assert.NoError(c.t, err) {
+			c.events.receive(logs)
+		}
+	} else if metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(body); assert.NoError(c.t, err) {
 		c.receive(metrics)
 	}
-	w.Header().Set("Content-Type", "application/x-protobuf")
+}
+
+// Get returns the status and body of a page, or 0 and the error.
+func Get(url string) (status int, body string) {
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, url, http.NoBody)
+	if err != nil {
+		return 0, err.Error()
+	}
+	request.Close = true
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err.Error()
+	}
+	defer response.Body.Close()
+	data, _ := io.ReadAll(response.Body) // What came is enough.
+	return response.StatusCode, string(data)
 }
 
 // FreeAddress returns a loopback address on which nothing listens.

@@ -5,6 +5,9 @@ import (
 	"os"
 	"sync"
 
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/pdata/plog"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component/componenttest"
@@ -42,8 +45,25 @@ func (r *Run) InProcess(config string) *Run {
 	require.NoError(r.t, err)
 	receiver, err := factory.CreateMetrics(ctx, settings, cfg, next)
 	require.NoError(r.t, err)
-	require.NoError(r.t, receiver.Start(ctx, componenttest.NewNopHost()))
-	r.stop = sync.OnceFunc(func() { assert.NoError(r.t, receiver.Shutdown(ctx)) })
+	receivers := []component.Component{receiver}
+	if r.Logs {
+		next, err := consumer.NewLogs(func(_ context.Context, logs plog.Logs) error {
+			r.events.receive(logs)
+			return nil
+		})
+		require.NoError(r.t, err)
+		receiver, err := factory.CreateLogs(ctx, settings, cfg, next)
+		require.NoError(r.t, err)
+		receivers = append(receivers, receiver)
+	}
+	for _, receiver := range receivers {
+		require.NoError(r.t, receiver.Start(ctx, componenttest.NewNopHost()))
+	}
+	r.stop = sync.OnceFunc(func() {
+		for _, receiver := range receivers {
+			assert.NoError(r.t, receiver.Shutdown(ctx))
+		}
+	})
 	return r
 }
 

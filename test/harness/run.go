@@ -29,6 +29,10 @@ const Patience = 45 * time.Second
 // Run is a receiver at work on a simulated node.
 type Run struct {
 	*sim.Node
+	// Logs gives the receiver a logs pipeline too.
+	Logs bool
+
+	events  eventLog
 	t       testing.TB
 	scrapes chan pmetric.Metrics
 	last    Scrape
@@ -125,6 +129,15 @@ func (r *Run) Next() Scrape {
 		require.FailNow(r.t, "no scrape came")
 	}
 	return r.last
+}
+
+// Rest returns the scrapes that have come and were not taken, as they are. They may span several collectors.
+func (r *Run) Rest() (scrapes []Scrape) {
+	for len(r.scrapes) > 0 {
+		scrapes = append(scrapes, flatten(r.t, <-r.scrapes))
+	}
+	r.last = Scrape{}
+	return scrapes
 }
 
 // Until returns the first scrape from here on for which ok is true.

@@ -105,8 +105,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{device}'
-          - description: Always 1. Carries the node's most common GPU model; a tie
-              goes to the lowest index.
+          - description: Always 1. Carries the node's most common GPU model; a tie goes to the lowest index.
             gauge:
               dataPoints:
                 - asInt: "1"
@@ -218,8 +217,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.node.utilization
             unit: "1"
-          - description: Compute that the node's xGPUs use, as a share of all its
-              GPUs.
+          - description: Compute that the node's xGPUs use, as a share of all its GPUs.
             gauge:
               dataPoints:
                 - asDouble: 0.125
@@ -270,8 +268,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: By
-          - description: Memory that the node's xGPUs use, as a share of the memory
-              of all its GPUs.
+          - description: Memory that the node's xGPUs use, as a share of the memory of all its GPUs.
             gauge:
               dataPoints:
                 - asDouble: 0.010417
@@ -511,8 +508,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: hw.gpu.memory.utilization
             unit: "1"
-          - description: Share of time the GPU was busy. The general task is a mean
-              over the interval; encoder and decoder are the driver's latest reading.
+          - description: Share of time the GPU was busy. The general task is a mean over the interval; encoder and decoder are the driver's latest reading.
             gauge:
               dataPoints:
                 - asDouble: 0.27
@@ -674,6 +670,220 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
+          - description: 1 while the GPU has this reason for ill health, else 0. Absent where the GPU does not tell.
+            name: nvidia.gpu.health.issue
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: crashed
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: ecc_uncorrected
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: fabric_unhealthy
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: fatal_xid
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: hw_slowdown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: lost
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: nvlink_down
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: reboot_required
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: remap_failed
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: remap_pending
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: reset_required
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: stuck
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: thermal_slowdown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            unit: "1"
           - description: Always 1. Carries the GPU's attributes that can change.
             gauge:
               dataPoints:
@@ -829,8 +1039,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{link}'
-          - description: Replay, recovery and CRC errors of all NVLinks since the
-              driver loaded.
+          - description: Replay, recovery and CRC errors of all NVLinks since the driver loaded.
             name: nvidia.gpu.nvlink.errors
             sum:
               aggregationTemporality: 2
@@ -1116,8 +1325,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.sm.clock
             unit: Hz
-          - description: Active warps as a share of the most that the SMs can hold.
-              Needs GPM.
+          - description: Active warps as a share of the most that the SMs can hold. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.075
@@ -1155,8 +1363,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: Share of the SMs that were busy, over the interval. Needs
-              GPM.
+          - description: Share of the SMs that were busy, over the interval. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.27
@@ -1174,8 +1381,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.sm.utilization
             unit: "1"
-          - description: Degrees left before the GPU reaches its highest operating
-              temperature.
+          - description: Degrees left before the GPU reaches its highest operating temperature.
             gauge:
               dataPoints:
                 - asDouble: 33
@@ -1388,8 +1594,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: Sum of the compute limits of the GPU's xGPUs. An xGPU without
-              a limit counts as 1.
+          - description: Sum of the compute limits of the GPU's xGPUs. An xGPU without a limit counts as 1.
             gauge:
               dataPoints:
                 - asDouble: 0
@@ -1463,8 +1668,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{xgpu}'
-          - description: Sum of the xGPUs' memory limits, as a share of the GPU's
-              memory. Above 1 when oversubscribed.
+          - description: Sum of the xGPUs' memory limits, as a share of the GPU's memory. Above 1 when oversubscribed.
             gauge:
               dataPoints:
                 - asDouble: 0
@@ -1538,8 +1742,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.xgpu.memory.utilization
             unit: "1"
-          - description: 0 if memory is isolated and compute shared, 1 if both are
-              isolated, 2 if the GPU has no xGPU.
+          - description: 0 if memory is isolated and compute shared, 1 if both are isolated, 2 if the GPU has no xGPU.
             name: nvidia.gpu.xgpu.policy
             sum:
               aggregationTemporality: 2
@@ -1734,8 +1937,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: hw.gpu.memory.utilization
             unit: "1"
-          - description: Share of time the GPU was busy. The general task is a mean
-              over the interval; encoder and decoder are the driver's latest reading.
+          - description: Share of time the GPU was busy. The general task is a mean over the interval; encoder and decoder are the driver's latest reading.
             gauge:
               dataPoints:
                 - asDouble: 0
@@ -1893,8 +2095,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: hw.temperature
             unit: Cel
-          - description: Share of the GPU that workloads hold. 0 when it is free,
-              absent when no provider can tell.
+          - description: Share of the GPU that workloads hold. 0 when it is free, absent when no provider can tell.
             gauge:
               dataPoints:
                 - asDouble: 0.25
@@ -1932,6 +2133,172 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
+          - description: 1 while the GPU has this reason for ill health, else 0. Absent where the GPU does not tell.
+            name: nvidia.gpu.health.issue
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: crashed
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: ecc_uncorrected
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: fatal_xid
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: hw_slowdown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: lost
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: reboot_required
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: reset_required
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: retirement_pending
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: stuck
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: thermal_slowdown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            unit: "1"
           - description: Always 1. Carries the GPU's attributes that can change.
             gauge:
               dataPoints:
@@ -2050,8 +2417,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{page}'
-          - description: Share of time with memory traffic, at the driver's latest
-              reading.
+          - description: Share of time with memory traffic, at the driver's latest reading.
             gauge:
               dataPoints:
                 - asDouble: 0.3
@@ -2320,8 +2686,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: Sum of the compute limits of the GPU's xGPUs. An xGPU without
-              a limit counts as 1.
+          - description: Sum of the compute limits of the GPU's xGPUs. An xGPU without a limit counts as 1.
             gauge:
               dataPoints:
                 - asDouble: 0.5
@@ -2395,8 +2760,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{xgpu}'
-          - description: Sum of the xGPUs' memory limits, as a share of the GPU's
-              memory. Above 1 when oversubscribed.
+          - description: Sum of the xGPUs' memory limits, as a share of the GPU's memory. Above 1 when oversubscribed.
             gauge:
               dataPoints:
                 - asDouble: 0.25
@@ -2470,8 +2834,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.xgpu.memory.utilization
             unit: "1"
-          - description: 0 if memory is isolated and compute shared, 1 if both are
-              isolated, 2 if the GPU has no xGPU.
+          - description: 0 if memory is isolated and compute shared, 1 if both are isolated, 2 if the GPU has no xGPU.
             name: nvidia.gpu.xgpu.policy
             sum:
               aggregationTemporality: 2
@@ -2592,8 +2955,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: By
-          - description: Memory bandwidth used, as a share of the MIG instance's peak.
-              Needs GPM.
+          - description: Memory bandwidth used, as a share of the MIG instance's peak. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.28
@@ -2614,8 +2976,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.mig.memory_interface.utilization
             unit: "1"
-          - description: Share of time this SM pipe of the MIG instance was active.
-              Needs GPM.
+          - description: Share of time this SM pipe of the MIG instance was active. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.007
@@ -2794,8 +3155,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{sm}'
-          - description: Active warps as a share of the most that the MIG instance
-              can hold. Needs GPM.
+          - description: Active warps as a share of the most that the MIG instance can hold. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.175
@@ -2837,8 +3197,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.mig.sm.utilization
             unit: "1"
-          - description: Share of time the MIG instance's SMs did any tensor work.
-              Needs GPM.
+          - description: Share of time the MIG instance's SMs did any tensor work. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.42
@@ -2946,8 +3305,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: The workload's part of the GPU's busy share, as a share of
-              the whole card.
+          - description: The workload's part of the GPU's busy share, as a share of the whole card.
             gauge:
               dataPoints:
                 - asDouble: 0.5
@@ -3252,8 +3610,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: The workload's part of the GPU's busy share, as a share of
-              the whole card.
+          - description: The workload's part of the GPU's busy share, as a share of the whole card.
             gauge:
               dataPoints:
                 - asDouble: 0.25
@@ -3533,8 +3890,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: The workload's part of the GPU's busy share, as a share of
-              the whole card.
+          - description: The workload's part of the GPU's busy share, as a share of the whole card.
             gauge:
               dataPoints:
                 - asDouble: 0.27
@@ -3660,8 +4016,7 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: By
-          - description: SM utilization of the GPU or MIG instance, where the workload
-              is alone there. Needs GPM.
+          - description: SM utilization of the GPU or MIG instance, where the workload is alone there. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.63
@@ -3691,8 +4046,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.workload.sm.utilization
             unit: "1"
-          - description: Tensor utilization of the GPU or MIG instance, where the
-              workload is alone there. Needs GPM.
+          - description: Tensor utilization of the GPU or MIG instance, where the workload is alone there. Needs GPM.
             gauge:
               dataPoints:
                 - asDouble: 0.42

@@ -37,6 +37,8 @@ all_set:
       enabled: true
     nvidia.gpu.graphics_engine.utilization:
       enabled: true
+    nvidia.gpu.health.issue:
+      enabled: true
     nvidia.gpu.info:
       enabled: true
     nvidia.gpu.memory.clock:
@@ -179,6 +181,8 @@ all_set:
       enabled: true
     nvidia.gpu.xgpu.policy:
       enabled: true
+    nvidia.gpu.xid.errors:
+      enabled: true
     xgpu_core_percentage_total:
       enabled: true
     xgpu_core_percentage_used:
@@ -188,6 +192,11 @@ all_set:
     xgpu_memory_total:
       enabled: true
     xgpu_memory_used:
+      enabled: true
+  events:
+    nvidia.gpu.health.change:
+      enabled: true
+    nvidia.gpu.xid:
       enabled: true
   resource_attributes:
     container.id:
@@ -298,6 +307,8 @@ none_set:
       enabled: false
     nvidia.gpu.graphics_engine.utilization:
       enabled: false
+    nvidia.gpu.health.issue:
+      enabled: false
     nvidia.gpu.info:
       enabled: false
     nvidia.gpu.memory.clock:
@@ -440,6 +451,8 @@ none_set:
       enabled: false
     nvidia.gpu.xgpu.policy:
       enabled: false
+    nvidia.gpu.xid.errors:
+      enabled: false
     xgpu_core_percentage_total:
       enabled: false
     xgpu_core_percentage_used:
@@ -449,6 +462,11 @@ none_set:
     xgpu_memory_total:
       enabled: false
     xgpu_memory_used:
+      enabled: false
+  events:
+    nvidia.gpu.health.change:
+      enabled: false
+    nvidia.gpu.xid:
       enabled: false
   resource_attributes:
     container.id:
@@ -527,141 +545,211 @@ filter_set_include:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     container.runtime.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     host.ip:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     host.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     hw.model:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     hw.serial_number:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     hw.vendor:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     k8s.cluster.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     k8s.container.name:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     k8s.namespace.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     k8s.node.name:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     k8s.pod.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     k8s.pod.uid:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     nvidia.gpu.architecture:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     nvidia.gpu.index:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     nvidia.gpu.mig.instance_id:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     nvidia.gpu.mig.profile:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     nvidia.gpu.minor:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     nvidia.gpu.model:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     nvidia.gpu.pci.bus_id:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     nvidia.gpu.product:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     nvidia.gpu.uuid:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     nvidia.gpu.workload.kind:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     process.executable.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     process.owner:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     process.pid:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     service.instance.id:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     service.name:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     service.namespace:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     slurm.account:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     slurm.job.id:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     slurm.partition:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
     user.name:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     yarn.application.id:
       enabled: true
       metrics_include:
         - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     yarn.container.id:
       enabled: true
       metrics_include:
+        - regexp: ".*"
+      events_include:
         - regexp: ".*"
 filter_set_exclude:
   resource_attributes:
@@ -669,139 +757,209 @@ filter_set_exclude:
       enabled: true
       metrics_exclude:
         - strict: "container.id-val"
+      events_exclude:
+        - strict: "container.id-val"
     container.runtime.name:
       enabled: true
       metrics_exclude:
+        - strict: "container.runtime.name-val"
+      events_exclude:
         - strict: "container.runtime.name-val"
     host.ip:
       enabled: true
       metrics_exclude:
         - regexp: ".*"
+      events_exclude:
+        - regexp: ".*"
     host.name:
       enabled: true
       metrics_exclude:
+        - strict: "host.name-val"
+      events_exclude:
         - strict: "host.name-val"
     hw.model:
       enabled: true
       metrics_exclude:
         - strict: "hw.model-val"
+      events_exclude:
+        - strict: "hw.model-val"
     hw.serial_number:
       enabled: true
       metrics_exclude:
+        - strict: "hw.serial_number-val"
+      events_exclude:
         - strict: "hw.serial_number-val"
     hw.vendor:
       enabled: true
       metrics_exclude:
         - strict: "hw.vendor-val"
+      events_exclude:
+        - strict: "hw.vendor-val"
     k8s.cluster.name:
       enabled: true
       metrics_exclude:
+        - strict: "k8s.cluster.name-val"
+      events_exclude:
         - strict: "k8s.cluster.name-val"
     k8s.container.name:
       enabled: true
       metrics_exclude:
         - strict: "k8s.container.name-val"
+      events_exclude:
+        - strict: "k8s.container.name-val"
     k8s.namespace.name:
       enabled: true
       metrics_exclude:
+        - strict: "k8s.namespace.name-val"
+      events_exclude:
         - strict: "k8s.namespace.name-val"
     k8s.node.name:
       enabled: true
       metrics_exclude:
         - strict: "k8s.node.name-val"
+      events_exclude:
+        - strict: "k8s.node.name-val"
     k8s.pod.name:
       enabled: true
       metrics_exclude:
+        - strict: "k8s.pod.name-val"
+      events_exclude:
         - strict: "k8s.pod.name-val"
     k8s.pod.uid:
       enabled: true
       metrics_exclude:
         - strict: "k8s.pod.uid-val"
+      events_exclude:
+        - strict: "k8s.pod.uid-val"
     nvidia.gpu.architecture:
       enabled: true
       metrics_exclude:
+        - strict: "nvidia.gpu.architecture-val"
+      events_exclude:
         - strict: "nvidia.gpu.architecture-val"
     nvidia.gpu.index:
       enabled: true
       metrics_exclude:
         - regexp: ".*"
+      events_exclude:
+        - regexp: ".*"
     nvidia.gpu.mig.instance_id:
       enabled: true
       metrics_exclude:
+        - regexp: ".*"
+      events_exclude:
         - regexp: ".*"
     nvidia.gpu.mig.profile:
       enabled: true
       metrics_exclude:
         - strict: "nvidia.gpu.mig.profile-val"
+      events_exclude:
+        - strict: "nvidia.gpu.mig.profile-val"
     nvidia.gpu.minor:
       enabled: true
       metrics_exclude:
+        - regexp: ".*"
+      events_exclude:
         - regexp: ".*"
     nvidia.gpu.model:
       enabled: true
       metrics_exclude:
         - strict: "nvidia.gpu.model-val"
+      events_exclude:
+        - strict: "nvidia.gpu.model-val"
     nvidia.gpu.pci.bus_id:
       enabled: true
       metrics_exclude:
+        - strict: "nvidia.gpu.pci.bus_id-val"
+      events_exclude:
         - strict: "nvidia.gpu.pci.bus_id-val"
     nvidia.gpu.product:
       enabled: true
       metrics_exclude:
         - strict: "nvidia.gpu.product-val"
+      events_exclude:
+        - strict: "nvidia.gpu.product-val"
     nvidia.gpu.uuid:
       enabled: true
       metrics_exclude:
+        - strict: "nvidia.gpu.uuid-val"
+      events_exclude:
         - strict: "nvidia.gpu.uuid-val"
     nvidia.gpu.workload.kind:
       enabled: true
       metrics_exclude:
         - strict: "nvidia.gpu.workload.kind-val"
+      events_exclude:
+        - strict: "nvidia.gpu.workload.kind-val"
     process.executable.name:
       enabled: true
       metrics_exclude:
+        - strict: "process.executable.name-val"
+      events_exclude:
         - strict: "process.executable.name-val"
     process.owner:
       enabled: true
       metrics_exclude:
         - strict: "process.owner-val"
+      events_exclude:
+        - strict: "process.owner-val"
     process.pid:
       enabled: true
       metrics_exclude:
+        - regexp: ".*"
+      events_exclude:
         - regexp: ".*"
     service.instance.id:
       enabled: true
       metrics_exclude:
         - strict: "service.instance.id-val"
+      events_exclude:
+        - strict: "service.instance.id-val"
     service.name:
       enabled: true
       metrics_exclude:
+        - strict: "service.name-val"
+      events_exclude:
         - strict: "service.name-val"
     service.namespace:
       enabled: true
       metrics_exclude:
         - strict: "service.namespace-val"
+      events_exclude:
+        - strict: "service.namespace-val"
     slurm.account:
       enabled: true
       metrics_exclude:
+        - strict: "slurm.account-val"
+      events_exclude:
         - strict: "slurm.account-val"
     slurm.job.id:
       enabled: true
       metrics_exclude:
         - strict: "slurm.job.id-val"
+      events_exclude:
+        - strict: "slurm.job.id-val"
     slurm.partition:
       enabled: true
       metrics_exclude:
+        - strict: "slurm.partition-val"
+      events_exclude:
         - strict: "slurm.partition-val"
     user.name:
       enabled: true
       metrics_exclude:
         - strict: "user.name-val"
+      events_exclude:
+        - strict: "user.name-val"
     yarn.application.id:
       enabled: true
       metrics_exclude:
         - strict: "yarn.application.id-val"
+      events_exclude:
+        - strict: "yarn.application.id-val"
     yarn.container.id:
       enabled: true
       metrics_exclude:
+        - strict: "yarn.container.id-val"
+      events_exclude:
         - strict: "yarn.container.id-val"

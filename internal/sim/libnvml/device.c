@@ -174,3 +174,22 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldV
 	}
 	return NVML_SUCCESS;
 }
+
+// Only the newest version has the summary. The others say what they can of it.
+nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV_t *out) {
+	DEVICE_CALL();
+	double summary = 0;
+	bool newest = out->version == nvmlGpuFabricInfo_v3;
+	if (newest ? atoi(text_of(&state.system, "driver") ?: "") < 580 : out->version != nvmlGpuFabricInfo_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+	out->state = value_of(c.gpu, "fabric_health", &summary) ? NVML_GPU_FABRIC_STATE_COMPLETED : NVML_GPU_FABRIC_STATE_NOT_SUPPORTED;
+	if (newest) out->healthSummary = summary;
+	else out->healthMask = (summary > 1 ? 1 : 2) << NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY;
+	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t *out) {
+	DEVICE_CALL();
+	ANSWER("fabric_health", out->status);
+	out->state = NVML_GPU_FABRIC_STATE_COMPLETED, out->status = value > 1 ? NVML_ERROR_TIMEOUT : NVML_SUCCESS;
+	return NVML_SUCCESS;
+}

@@ -50,6 +50,8 @@ type device struct {
 	instances map[int]*instanceState
 	links     linkState
 	samples   sampleState
+
+	subscription subscription
 }
 
 func newDevice(r *Reader, uuid string) *device {
@@ -175,11 +177,13 @@ func cString(chars []int8) string {
 
 func (d *device) read(depth gpu.Depth) (gpu.Reading, *gpu.Failure) {
 	d.out, d.answered = gpu.Reading{Full: depth == gpu.Full}, 0
+	d.subscribe()
 	d.readMIGMode()
 	if d.out.Full {
 		d.readGPM()
 		d.readFields()
 		d.readGetters()
+		d.readFabric()
 	}
 	if d.mig {
 		d.readInstances()

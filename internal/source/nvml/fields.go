@@ -46,6 +46,17 @@ var nvlinkTrafficRows = []fieldRow{
 	{gpu.NVLinkRxTotal, nvml.FI_DEV_NVLINK_THROUGHPUT_DATA_RX, allLinks, kibi},
 }
 
+var recoveries = [...]gpu.Recovery{
+	nvml.GPU_RECOVERY_ACTION_NONE:                gpu.NoRecovery,
+	nvml.GPU_RECOVERY_ACTION_GPU_RESET:           gpu.ResetRecovery,
+	nvml.GPU_RECOVERY_ACTION_NODE_REBOOT:         gpu.RebootRecovery,
+	nvml.GPU_RECOVERY_ACTION_DRAIN_P2P:           gpu.OtherRecovery,
+	nvml.GPU_RECOVERY_ACTION_DRAIN_AND_RESET:     gpu.ResetRecovery,
+	nvml.GPU_RECOVERY_ACTION_RECOVER_IMEX_DOMAIN: gpu.OtherRecovery,
+	nvml.GPU_RECOVERY_ACTION_BUS_RESET:           gpu.ResetRecovery,
+	nvml.GPU_RECOVERY_ACTION_SYSTEM_REBOOT:       gpu.RebootRecovery,
+}
+
 // slowdownRows are the slowdown timers, whose ids moved. On the wrong branch they name power-smoothing settings.
 func slowdownRows(branch int) []fieldRow {
 	first := uint32(nvml.FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN)
@@ -117,6 +128,11 @@ func (d *device) readFields() {
 	var batch fieldBatch
 	eccOff := false
 	d.askField(&batch, nvml.FI_DEV_ECC_CURRENT, 0, false, func(v float64) { eccOff = v == 0 })
+	d.askField(&batch, nvml.FI_DEV_GET_GPU_RECOVERY_ACTION, 0, false, func(v float64) {
+		if v >= 0 && v < float64(len(recoveries)) {
+			d.out.Values.SetRecovery(recoveries[int(v)])
+		}
+	})
 	d.askRows(&batch, fieldRows)
 	d.askRows(&batch, slowdownRows(d.branch()))
 	if !d.gpm.gives.Has(gpu.NVLinkTx) {

@@ -20,6 +20,8 @@ type Reader struct {
 	wanted  gpu.Wanted
 	driver  string
 	devices map[string]*device
+	// unheard holds the GPUs whose Xids are queued, and not yet waited for.
+	unheard *eventSet
 	// request is reused, because it is 19 KB.
 	request nvml.GpmMetricsGetType
 }

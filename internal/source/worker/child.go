@@ -39,7 +39,7 @@ type death struct {
 
 func (d *death) Error() string { return d.reason }
 
-func spawn(ctx context.Context, output io.Writer, kill func(*os.Process) error) (*child, error) {
+func spawn(ctx context.Context, output io.Writer, kill func(*os.Process) error, hooks Hooks) (*child, error) {
 	childRequests, requests, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -79,11 +79,11 @@ func spawn(ctx context.Context, output io.Writer, kill func(*os.Process) error) 
 	if err := <-started; err != nil {
 		return nil, err
 	}
-	go c.receive(ctx, replies)
+	go c.receive(ctx, replies, hooks)
 	return c, nil
 }
 
-func (c *child) receive(ctx context.Context, pipe io.Reader) {
+func (c *child) receive(ctx context.Context, pipe io.Reader, hooks Hooks) {
 	defer close(c.replies)
 	decoder := gob.NewDecoder(pipe)
 	for {
@@ -91,9 +91,14 @@ func (c *child) receive(ctx context.Context, pipe io.Reader) {
 		if decoder.Decode(&r) != nil {
 			return
 		}
+		if r.Op == opXids {
+			hooks.Xids(r.Xids)
+			continue
+		}
 		if r.Op == opRead && r.Reading == nil {
 			r.Reading = &gpu.Reading{}
 		}
+		r.countFailures(hooks.CallFailed)
 		select {
 		case c.replies <- r:
 		case <-ctx.Done():

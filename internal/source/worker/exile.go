@@ -113,9 +113,10 @@ func (s *Supervisor) pardon(uuid string) {
 	})
 }
 
+// await waits for a probe whose context has ended.
 func (e *exile) await() {
 	if e.probing != nil {
-		<-e.probing
+		e.last, e.probing = (<-e.probing).child, nil
 	}
 }
 
@@ -170,7 +171,9 @@ type probe struct {
 }
 
 func (p probe) run(ctx context.Context) probeResult {
-	o := p.launcher.open(ctx)
+	wanted := p.launcher.cfg.Wanted
+	wanted.Xids = false
+	o := p.launcher.open(ctx, wanted)
 	result := probeResult{child: o.child, count: p.count}
 	if o.problem != "" {
 		return result

@@ -19,6 +19,8 @@ type pass struct {
 
 	// silent holds the indexes that gave no identity, and why.
 	silent map[int]*gpu.Failure
+	// unheard says that the worker has subscribed to Xids that it is not yet waiting for.
+	unheard bool
 }
 
 func (p *pass) run(depth gpu.Depth) *death {
@@ -33,6 +35,11 @@ func (p *pass) run(depth gpu.Depth) *death {
 	for _, device := range p.polled {
 		if died := p.read(device, depth); died != nil {
 			return died
+		}
+	}
+	if p.unheard {
+		if _, died := p.main.call(p.ctx, request{Op: opListen}, p.cfg.CallTimeout); died != nil {
+			return &death{reason: died.reason}
 		}
 	}
 	if depth == gpu.Full {
@@ -102,6 +109,7 @@ func (p *pass) found(device gpu.Device) {
 
 func (p *pass) read(device gpu.Device, depth gpu.Depth) *death {
 	r, died := p.main.call(p.ctx, request{Op: opRead, UUID: device.UUID, Depth: depth}, p.cfg.CallTimeout)
+	p.unheard = r.Unheard
 	switch {
 	case died != nil:
 		if p.banish(device.Index, device.UUID, died) {

@@ -22,6 +22,9 @@ const (
 	opCount
 	opIdentify
 	opRead
+	// opListen starts the wait for Xids, which then come unasked, as opXids.
+	opListen
+	opXids
 	// opPing is answered by a goroutine that never calls NVML. It tells a stuck call from a stopped process.
 	opPing
 )
@@ -46,4 +49,17 @@ type reply struct {
 	Count       int          // opCount
 	Device      gpu.Device   // opIdentify
 	Reading     *gpu.Reading // opRead
+	Unheard     bool         // opRead
+	Xids        []gpu.Xid    // opXids
+}
+
+func (r *reply) countFailures(count func(call string)) {
+	if r.Failure != nil {
+		count(r.Failure.Call)
+	}
+	if r.Reading != nil {
+		for _, f := range r.Reading.Failures {
+			count(f.Call)
+		}
+	}
 }

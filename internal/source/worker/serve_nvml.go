@@ -10,6 +10,8 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 )
 
@@ -80,6 +82,7 @@ func (s *server) answer(req request) reply {
 		var err error
 		if s.reader, err = nvml.Open(req.LibraryPath, req.Wanted); err != nil {
 			r.OpenError, r.NoLibrary = err.Error(), errors.As(err, &nvml.NoLibraryError{})
+			r.Failure, _ = errors.AsType[*gpu.Failure](err)
 		} else {
 			r.LibraryPath = s.reader.LibraryPath()
 		}
@@ -89,7 +92,9 @@ func (s *server) answer(req request) reply {
 		r.Device, r.Failure = s.reader.Identify(req.Index)
 	case opRead:
 		reading, failure := s.reader.Read(req.UUID, req.Depth)
-		r.Reading, r.Failure = &reading, failure
+		r.Reading, r.Failure, r.Unheard = &reading, failure, s.reader.Unheard()
+	case opListen:
+		s.reader.Listen(func(xids []gpu.Xid) { s.send(reply{Op: opXids, Xids: xids}) })
 	default:
 	}
 	return r

@@ -19,7 +19,17 @@ type Config struct {
 	LibraryPath string
 	CallTimeout time.Duration
 	Wanted      gpu.Wanted
-	Logger      *zap.Logger
+	// GPUFolder is where the kernel module has an entry for each GPU.
+	GPUFolder string
+	Logger    *zap.Logger
+	Hooks     Hooks
+}
+
+// Hooks are told what happens outside a sweep's results. They are called from any goroutine, and must all be set.
+type Hooks struct {
+	Xids       func([]gpu.Xid)
+	CallFailed func(call string)
+	Restarted  func()
 }
 
 // Supervisor reads GPUs through a worker, and replaces the worker when it dies or hangs.
@@ -35,6 +45,9 @@ type Supervisor struct {
 	down opened
 	// abandoned holds workers that were killed for no GPU's fault, until they are gone.
 	abandoned []*child
+	// bereft says that a working worker was ended, and has no successor yet.
+	bereft  bool
+	renewal renewal
 
 	// known holds every GPU ever seen, so that one that vanishes can be reported under the identity it had.
 	known map[string]gpu.Device
@@ -55,11 +68,12 @@ func New(cfg Config) *Supervisor {
 }
 
 // Sweep passes each GPU's result to emit. A GPU can come twice, and in full where less was asked, because a new
-// worker needs its baselines. Workers live no longer than ctx, which should be the same in every call.
+// worker needs its baselines. Workers live no longer than ctx, which should be the same until Release.
 func (s *Supervisor) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Result)) gpu.Survey {
 	if s.reviewExiles(ctx) {
 		depth = gpu.Full
 	}
+	s.renew(ctx, depth)
 	// A GPU that costs a worker is left out of the next pass, so only deaths for no GPU's fault need a bound.
 	for unexplained := 0; ctx.Err() == nil; {
 		if s.main != nil && s.main.gone() {
@@ -101,9 +115,7 @@ func (s *Supervisor) start(ctx context.Context) bool {
 			s.fail(opened{problem: fmt.Sprintf("%d NVML workers are stuck in the driver and cannot be killed. Reboot the node", len(s.abandoned))})
 			return false
 		}
-		starting := make(chan opened, 1)
-		go func() { starting <- s.launcher.open(ctx) }()
-		s.starting, patience = starting, max(s.cfg.CallTimeout, 2*time.Second)
+		s.starting, patience = s.launch(ctx), max(s.cfg.CallTimeout, 2*time.Second)
 	}
 	select {
 	case o := <-s.starting:
@@ -113,6 +125,10 @@ func (s *Supervisor) start(ctx context.Context) bool {
 			return false
 		}
 		s.main, s.down = o.child, opened{}
+		if s.renewal.begin(o.libraryPath, s.cfg.GPUFolder); s.bereft {
+			s.cfg.Hooks.Restarted()
+		}
+		s.bereft = false
 		return true
 	case <-time.After(patience + time.Millisecond):
 		if s.down.problem == "" {
@@ -121,6 +137,12 @@ func (s *Supervisor) start(ctx context.Context) bool {
 	case <-ctx.Done():
 	}
 	return false
+}
+
+func (s *Supervisor) launch(ctx context.Context) <-chan opened {
+	starting := make(chan opened, 1)
+	go func() { starting <- s.launcher.open(ctx, s.cfg.Wanted) }()
+	return starting
 }
 
 // fail records that no worker can be had for now.
@@ -148,19 +170,28 @@ func (s *Supervisor) replace(reason string) {
 
 func (s *Supervisor) retire(reason string) {
 	s.main.kill()
-	s.main = nil
+	s.main, s.bereft = nil, s.survey.State != gpu.NoGPU
 	if s.down.problem == "" && s.restart.delays == nil {
 		s.cfg.Logger.Info("Replacing the NVML worker", zap.String("reason", reason))
 	}
 }
 
-// Close kills every worker. The context of the sweeps must have ended.
-func (s *Supervisor) Close() {
-	if s.starting != nil {
-		<-s.starting
+// Release kills every worker, and returns an error if one is still there. The context of the sweeps must have ended.
+// A later sweep, with a new context, starts afresh.
+func (s *Supervisor) Release() error {
+	for _, starting := range []<-chan opened{s.starting, s.renewal.trial} {
+		if starting != nil {
+			<-starting
+		}
 	}
 	for _, e := range s.exiles {
 		e.await()
 	}
 	s.launcher.stopAll()
+	s.exiles = slices.DeleteFunc(s.exiles, func(e *exile) bool { return e.last == nil || e.last.gone() })
+	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, abandoned: s.abandoned, known: s.known, exiles: s.exiles}
+	if left := len(s.launcher.living()); left > 0 {
+		return fmt.Errorf("%d NVML workers are stuck in the driver and cannot be killed", left)
+	}
+	return nil
 }

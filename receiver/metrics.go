@@ -14,58 +14,60 @@ import (
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 )
 
 // metricsReceiver wraps scraperhelper's controller, which at shutdown waits for a scrape that it never cancels.
 type metricsReceiver struct {
-	cfg        *Config
-	settings   otelreceiver.Settings
+	watch      *watch
 	controller otelreceiver.Metrics
 	recorder   *recorder
-	problems   *problemLog
-	node       *node.Node
+	running    context.Context
+	stop       context.CancelFunc
 }
 
 // NewMetrics returns the receiver for a metrics pipeline.
-func NewMetrics(settings otelreceiver.Settings, cfg *Config, next consumer.Metrics) (otelreceiver.Metrics, error) {
-	r := &metricsReceiver{cfg: cfg, settings: settings, recorder: newRecorder(cfg, settings), problems: newProblemLog(settings.Logger)}
+func (rs *Receivers) NewMetrics(settings otelreceiver.Settings, cfg *Config, next consumer.Metrics) (otelreceiver.Metrics, error) {
+	r := &metricsReceiver{recorder: newRecorder(cfg, settings)}
 	s, err := scraper.NewMetrics(r.scrape)
 	if err != nil {
 		return nil, err
 	}
 	r.controller, err = scraperhelper.NewMetricsController(&cfg.ControllerConfig, settings, next, scraperhelper.AddMetricsScraper(metadata.Type, s))
-	return r, err
+	if err != nil {
+		return nil, err
+	}
+	r.running, r.stop = context.WithCancel(context.Background())
+	r.watch = rs.join(settings, cfg)
+	r.watch.metrics = true
+	return r, nil
 }
 
 func (r *metricsReceiver) Start(ctx context.Context, host component.Host) error {
-	r.node = node.Start(r.cfg.Node, node.Options{
-		Interval:      r.cfg.CollectionInterval,
-		Wanted:        wanted(&r.cfg.Metrics),
-		ProcessOwners: r.recorder.processes,
-		Logger:        r.settings.Logger,
-	})
+	if err := r.watch.start(host); err != nil {
+		return err
+	}
 	return r.controller.Start(ctx, host)
 }
 
 func (r *metricsReceiver) Shutdown(ctx context.Context) error {
-	var err error
-	if r.node != nil {
-		err = r.node.Close()
+	if r.running.Err() != nil {
+		return nil
 	}
-	return errors.Join(err, r.controller.Shutdown(ctx))
+	r.stop()
+	// The worker goes first, because the controller may be waiting for a slow exporter.
+	return errors.Join(r.watch.leave(), r.controller.Shutdown(ctx))
 }
 
 func (r *metricsReceiver) scrape(ctx context.Context) (pmetric.Metrics, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience(ctx, r.cfg))
+	limited, cancel := context.WithTimeout(r.running, patience(ctx, r.watch.cfg))
 	defer cancel()
-	snapshot := r.node.Collect(ctx)
-	if snapshot == nil {
+	snapshot := r.watch.node.Collect(limited)
+	if snapshot == nil || r.running.Err() != nil {
 		return pmetric.NewMetrics(), nil
 	}
 	metrics := r.recorder.record(snapshot)
 	// scraperhelper logs every error, so it gets each failure only when it begins.
-	if failures := r.problems.update(snapshot.Time, snapshot.Problems); len(failures) > 0 {
+	if failures := r.watch.review(snapshot); len(failures) > 0 {
 		return metrics, scrapererror.NewPartialScrapeError(errors.Join(failures...), len(failures))
 	}
 	return metrics, nil

@@ -1,0 +1,49 @@
+package hami
+
+import (
+	"encoding/binary"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// sparseFile has start at its beginning, count wherever four bytes are read, and zeros elsewhere.
+type sparseFile struct {
+	start []byte
+	count uint32
+}
+
+func (f sparseFile) ReadAt(into []byte, offset int64) (int, error) {
+	if clear(into); len(into) == 4 {
+		binary.NativeEndian.PutUint32(into, f.count)
+	} else if offset < int64(len(f.start)) {
+		copy(into, f.start[offset:])
+	}
+	return len(into), nil
+}
+
+func FuzzCache(f *testing.F) {
+	for size, l := range layouts {
+		start := make([]byte, l.deviceCountAt+slotsAt+l.slotSize)
+		slot := l.deviceCountAt + slotsAt
+		for at, value := range map[int]uint32{0: magic, 4: 1, 8: 2, l.deviceCountAt: 1, slot: 1, slot + 4: 7, slot + l.statusAt: 1} {
+			binary.NativeEndian.PutUint32(start[at:], value)
+		}
+		copy(start[l.deviceCountAt+uuidsAt:], "GPU-1")
+		f.Add(start, uint32(1), size)
+		f.Add(start, uint32(maxSlots+1), size)
+	}
+	f.Fuzz(func(t *testing.T, start []byte, count uint32, size int64) {
+		slices, err := parseCache(sparseFile{start, count}, size)
+		assert.NotEqual(t, err == nil, len(slices) == 0)
+		for _, s := range slices {
+			assert.Regexp(t, uuidForm, s.uuid)
+			assert.True(t, s.limits.Memory.V <= gpu.MaxMemory && s.limits.Compute.V <= 1 && len(s.slots) <= maxSlots)
+			for _, slot := range s.slots {
+				assert.True(t, slot.Memory.V <= gpu.MaxMemory && slot.Compute.V <= 1)
+			}
+		}
+	})
+}

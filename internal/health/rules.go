@@ -1,0 +1,87 @@
+// Package health turns a GPU's readings and Xids into a state and its reasons. It does no I/O.
+package health
+
+import (
+	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// Reason is a cause of ill health.
+type Reason string
+
+// rule is a reason, and the evidence for it: a fault, or any of some fields. A rule with neither is kept by the Tracker.
+type rule struct {
+	reason  Reason
+	state   gpu.Health
+	fault   gpu.Fault
+	fields  []gpu.Field
+	meaning string
+}
+
+const (
+	resetRequired Reason = "reset_required"
+	fatalXid      Reason = "fatal_xid"
+	linkDown      Reason = "nvlink_down"
+)
+
+// rules run from the gravest to the least grave. Idleness and the software power cap are not ill health.
+var rules = [...]rule{
+	{"lost", gpu.Failed, gpu.Lost, nil, "the driver has lost it"},
+	{"stuck", gpu.Failed, gpu.Stuck, nil, "the driver does not answer for it"},
+	{"crashed", gpu.Failed, gpu.Crashed, nil, "reading it crashes the driver's library"},
+	{"reboot_required", gpu.Failed, "", []gpu.Field{gpu.RebootRequired}, "the node needs a reboot"},
+	{resetRequired, gpu.Failed, gpu.NeedsReset, []gpu.Field{gpu.ResetRequired}, "it needs a reset"},
+	{"remap_failed", gpu.Failed, "", []gpu.Field{gpu.RemapFailed}, "a bad memory row could not be replaced"},
+	{fatalXid, gpu.Failed, "", nil, "it has had a fatal Xid"},
+	{"ecc_uncorrected", gpu.Degraded, "", []gpu.Field{gpu.ECCUncorrected}, "it has had uncorrected memory errors"},
+	{"remap_pending", gpu.Degraded, "", []gpu.Field{gpu.RemapPending}, "a bad memory row will be replaced at its next reset"},
+	{"retirement_pending", gpu.Degraded, "", []gpu.Field{gpu.RetirementPending}, "a bad memory page will be retired at its next reset"},
+	{"thermal_slowdown", gpu.Degraded, "", []gpu.Field{gpu.ThrottledHWThermal, gpu.ThrottledSWThermal}, "it is too hot to run at full speed"},
+	{"hw_slowdown", gpu.Degraded, "", []gpu.Field{gpu.ThrottledHWSlowdown, gpu.ThrottledPowerBrake}, "its hardware has cut its clocks"},
+	{linkDown, gpu.Degraded, "", nil, "an NVLink that was up is down"},
+	{"fabric_unhealthy", gpu.Degraded, "", []gpu.Field{gpu.FabricUnhealthy}, "its NVLink fabric is unhealthy"},
+}
+
+// Fields returns the values that health rests on.
+func Fields() gpu.Set[gpu.Field] {
+	// The energy counter shows when the GPU has been reset.
+	fields := gpu.Set[gpu.Field](0).With(gpu.NVLinksUp, gpu.EnergyTotal)
+	for _, r := range rules {
+		fields = fields.With(r.fields...)
+	}
+	return fields
+}
+
+// Issue is a reason about which something is known.
+type Issue struct {
+	Reason  Reason
+	Active  bool
+	Meaning string
+}
+
+// Status is a GPU's health. Its State is empty until something is known.
+type Status struct {
+	State gpu.Health
+	// Issues begin with the gravest.
+	Issues []Issue
+}
+
+// Active returns the issues that the GPU has.
+func (s Status) Active() (active []Issue) {
+	for _, issue := range s.Issues {
+		if issue.Active {
+			active = append(active, issue)
+		}
+	}
+	return active
+}
+
+// Describe says what issues mean, as a clause.
+func Describe(issues []Issue) string {
+	meanings := make([]string, len(issues))
+	for i, issue := range issues {
+		meanings[i] = issue.Meaning
+	}
+	return strings.Join(meanings, "; ")
+}

@@ -1,0 +1,60 @@
+package health_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+)
+
+type values map[gpu.Field]float64
+
+func observe(t *health.Tracker, second int64, v values) gpu.Health {
+	r := gpu.Reading{Full: true, Listening: true}
+	for field, value := range v {
+		r.Values.Set(field, value)
+	}
+	t.Observe(time.Unix(second, 0), &r)
+	return t.Status().State
+}
+
+func TestOneMissingValueClearsNothing(t *testing.T) {
+	var tracker health.Tracker
+	assert.Equal(t, gpu.Failed, observe(&tracker, 0, values{gpu.RemapFailed: 1}))
+	assert.Equal(t, gpu.Failed, observe(&tracker, 299, nil))
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 301, nil))
+}
+
+func TestFatalXidClearsOnlyOnSignsOfAReset(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault         gpu.Fault
+		before, after values
+		want          gpu.Health
+	}{
+		"time passes":          {"", values{gpu.EnergyTotal: 5, gpu.ResetRequired: 0}, values{gpu.EnergyTotal: 9, gpu.ResetRequired: 0}, gpu.Failed},
+		"it answers again":     {gpu.Stuck, nil, nil, gpu.Failed},
+		"it is found again":    {gpu.Lost, nil, nil, gpu.Healthy},
+		"its counters restart": {"", values{gpu.EnergyTotal: 5}, values{gpu.EnergyTotal: 1}, gpu.Healthy},
+		"its reset is done":    {"", values{gpu.ResetRequired: 1}, values{gpu.ResetRequired: 0}, gpu.Healthy},
+	} {
+		var tracker health.Tracker
+		observe(&tracker, 0, c.before)
+		if tracker.Condemn(); c.fault != gpu.NoFault {
+			tracker.Fault(c.fault)
+		}
+		assert.Equal(t, c.want, observe(&tracker, 86400, c.after), name)
+	}
+}
+
+func TestLinksThatWereNeverUpOrThatMIGTurnsOffAreNotDown(t *testing.T) {
+	var tracker health.Tracker
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 0, values{gpu.NVLinksUp: 12}))
+	assert.Equal(t, gpu.Degraded, observe(&tracker, 1, values{gpu.NVLinksUp: 11}))
+	split := gpu.Reading{MIG: true}
+	split.Values.Set(gpu.NVLinksUp, 0)
+	tracker.Observe(time.Unix(2, 0), &split)
+	assert.Equal(t, gpu.Healthy, tracker.Status().State)
+}
