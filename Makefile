@@ -22,7 +22,7 @@ run: build
 test: build
 	go test -race -parallel 6 ./...
 
-test-integration: build $(BUILD)/tools/prometheus
+test-integration: build check-portable $(BUILD)/tools/prometheus
 	go test -tags integration -count=1 -timeout 30m ./test/integration
 
 test-kubernetes: build
@@ -41,6 +41,9 @@ check-generated: generate
 
 check-portable: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=0 go build -buildvcs=false -ldflags='-s -w' -o $(BUILD)/otelcol-gpu-nocgo .
+	for target in windows/amd64 darwin/arm64 linux/arm64; do \
+	  CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/} go build . || exit; \
+	done
 
 lint: $(BUILD)/tools/golangci-lint
 	go vet -tags integration,kubernetes ./...

@@ -159,6 +159,11 @@ attributes:
     description: The id of the container that runs now.
     type: string
     requirement_level: conditionally_required
+  cpu.mode:
+    description: What the CPUs were doing.
+    type: string
+    enum: [user, system, nice, idle, iowait, interrupt, steal]
+    requirement_level: required
   error.type:
     description: Whether the memory error could be corrected.
     type: string
@@ -274,6 +279,15 @@ attributes:
     requirement_level: required
   provider:
     description: The source of allocations.
+    type: string
+    requirement_level: required
+  system.memory.state:
+    description: What the memory is used for.
+    type: string
+    enum: [used, free, buffers, cached]
+    requirement_level: required
+  user.name:
+    description: The user's name, or id where it has none.
     type: string
     requirement_level: required
 
@@ -558,6 +572,13 @@ metrics:
     unit: "1"
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
     attributes: [nvidia.gpu.node.state]
+  nvidia.gpu.node.user.device.count:
+    enabled: false
+    description: GPUs on which the user has a process or a Slurm job.
+    stability: development
+    unit: "{device}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [user.name]
   nvidia.gpu.node.utilization:
     enabled: true
     description: Mean busy share of the node's GPUs.
@@ -860,6 +881,32 @@ metrics:
     unit: "{error}"
     sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
     attributes: [nvidia.gpu.xid.code]
+  system.cpu.logical.count:
+    enabled: false
+    description: The node's logical CPUs.
+    stability: development
+    unit: "{cpu}"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  system.cpu.utilization:
+    enabled: false
+    description: Share of the interval that the node's CPUs spent in this mode.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+    attributes: [cpu.mode]
+  system.memory.limit:
+    enabled: false
+    description: The node's main memory.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  system.memory.usage:
+    enabled: false
+    description: The node's main memory in this state.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [system.memory.state]
   xgpu_core_percentage_total:
     enabled: false
     description: Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole card.

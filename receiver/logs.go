@@ -21,6 +21,7 @@ const lastEventsPatience = 500 * time.Millisecond
 // logsReceiver pushes events as they happen.
 type logsReceiver struct {
 	watch    *watch
+	leave    func() error
 	next     consumer.Logs
 	recorder eventRecorder
 	report   *receiverhelper.ObsReport
@@ -37,8 +38,9 @@ func (rs *Receivers) NewLogs(settings otelreceiver.Settings, cfg *Config, next c
 		return nil, err
 	}
 	builder := metadata.NewLogsBuilder(metadata.LogsBuilderConfig{Events: cfg.Events, ResourceAttributes: cfg.ResourceAttributes}, settings)
-	r := &logsReceiver{watch: rs.join(settings, cfg), next: next, recorder: eventRecorder{cfg, builder}, report: report}
+	r := &logsReceiver{next: next, recorder: eventRecorder{cfg, builder}, report: report}
 	r.running, r.stop = context.WithCancel(context.Background())
+	r.watch, r.leave = rs.join(settings, cfg)
 	r.watch.logs = true
 	return r, nil
 }
@@ -54,11 +56,8 @@ func (r *logsReceiver) Start(_ context.Context, host component.Host) error {
 }
 
 func (r *logsReceiver) Shutdown(context.Context) error {
-	if r.running.Err() != nil {
-		return nil
-	}
 	r.stop()
-	err := r.watch.leave()
+	err := r.leave()
 	r.loops.Wait()
 	return err
 }

@@ -19,6 +19,7 @@ import (
 // metricsReceiver wraps scraperhelper's controller, which at shutdown waits for a scrape that it never cancels.
 type metricsReceiver struct {
 	watch      *watch
+	leave      func() error
 	controller otelreceiver.Metrics
 	recorder   *recorder
 	running    context.Context
@@ -37,7 +38,7 @@ func (rs *Receivers) NewMetrics(settings otelreceiver.Settings, cfg *Config, nex
 		return nil, err
 	}
 	r.running, r.stop = context.WithCancel(context.Background())
-	r.watch = rs.join(settings, cfg)
+	r.watch, r.leave = rs.join(settings, cfg)
 	r.watch.metrics = true
 	return r, nil
 }
@@ -50,12 +51,9 @@ func (r *metricsReceiver) Start(ctx context.Context, host component.Host) error 
 }
 
 func (r *metricsReceiver) Shutdown(ctx context.Context) error {
-	if r.running.Err() != nil {
-		return nil
-	}
 	r.stop()
 	// The worker goes first, because the controller may be waiting for a slow exporter.
-	return errors.Join(r.watch.leave(), r.controller.Shutdown(ctx))
+	return errors.Join(r.leave(), r.controller.Shutdown(ctx))
 }
 
 func (r *metricsReceiver) scrape(ctx context.Context) (pmetric.Metrics, error) {

@@ -4,6 +4,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 )
 
 var (
@@ -30,6 +31,11 @@ func (r *recorder) recordNode(s *node.Snapshot) {
 	r.integer(mb.RecordNvidiaGpuNodeMemoryUsageDataPoint, sum.MemoryUsed)
 	r.integer(mb.RecordNvidiaGpuNodeMemoryFreeDataPoint, sum.MemoryFree)
 
+	for user, count := range sum.Users {
+		mb.RecordNvidiaGpuNodeUserDeviceCountDataPoint(r.now, int64(count), user)
+	}
+	r.recordSystem(&s.System)
+
 	if x := sum.XGPU.V; sum.XGPU.OK {
 		mb.RecordNvidiaGpuNodeXgpuCountDataPoint(r.now, int64(x.Count))
 		mb.RecordNvidiaGpuNodeXgpuPendingDataPoint(r.now, int64(x.Pending))
@@ -37,5 +43,16 @@ func (r *recorder) recordNode(s *node.Snapshot) {
 		r.integer(mb.RecordNvidiaGpuNodeXgpuMemoryLimitDataPoint, x.MemoryLimit)
 		r.double(mb.RecordNvidiaGpuNodeXgpuMemoryUtilizationDataPoint, x.MemoryShare)
 		r.double(mb.RecordNvidiaGpuNodeXgpuComputeUtilizationDataPoint, x.ComputeShare)
+	}
+}
+
+func (r *recorder) recordSystem(u *system.Usage) {
+	r.integer(r.mb.RecordSystemCPULogicalCountDataPoint, u.CPUs)
+	r.integer(r.mb.RecordSystemMemoryLimitDataPoint, u.Memory)
+	for _, mode := range u.Modes {
+		r.mb.RecordSystemCPUUtilizationDataPoint(r.now, mode.Value, metadata.MapAttributeCPUMode[mode.Name])
+	}
+	for _, state := range u.States {
+		r.mb.RecordSystemMemoryUsageDataPoint(r.now, whole(state.Value), metadata.MapAttributeSystemMemoryState[state.Name])
 	}
 }

@@ -21,6 +21,8 @@ type resource struct {
 
 	node, cluster string
 	kubernetes    bool
+	// addresses are strings, in the form that pdata takes.
+	addresses []any
 
 	device         gpu.Device
 	product, model string
@@ -33,7 +35,11 @@ type resource struct {
 }
 
 func resourceOf(cfg *Config, s node.Identity) resource {
-	return resource{id: s.Name, node: s.Name, cluster: cfg.ClusterName, kubernetes: s.Kubernetes}
+	r := resource{id: s.Name, node: s.Name, cluster: cfg.ClusterName, kubernetes: s.Kubernetes}
+	for _, address := range s.Addresses {
+		r.addresses = append(r.addresses, address)
+	}
+	return r
 }
 
 func (r resource) gpu(d gpu.Device) resource {
@@ -70,6 +76,9 @@ func (r resource) build(rb *metadata.ResourceBuilder) pcommon.Resource {
 	rb.SetServiceInstanceID(r.id)
 	setKnown(rb.SetServiceNamespace, r.cluster)
 	rb.SetHostName(r.node)
+	if r.addresses != nil {
+		rb.SetHostIP(r.addresses)
+	}
 	if r.kubernetes {
 		rb.SetK8sNodeName(r.node)
 		setKnown(rb.SetK8sClusterName, r.cluster)

@@ -38,7 +38,8 @@ type watch struct {
 	trouble string
 }
 
-func (rs *Receivers) join(settings otelreceiver.Settings, cfg *Config) *watch {
+// join returns the watch of a configuration, and the function by which its receiver leaves it.
+func (rs *Receivers) join(settings otelreceiver.Settings, cfg *Config) (*watch, func() error) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	if rs.watches == nil {
@@ -48,7 +49,7 @@ func (rs *Receivers) join(settings otelreceiver.Settings, cfg *Config) *watch {
 		rs.watches[cfg] = &watch{owner: rs, cfg: cfg, settings: settings, problems: newProblemLog(settings.Logger)}
 	}
 	rs.watches[cfg].users++
-	return rs.watches[cfg]
+	return rs.watches[cfg], sync.OnceValue(rs.watches[cfg].leave)
 }
 
 func (w *watch) start(host component.Host) error {
@@ -63,7 +64,9 @@ func (w *watch) start(host component.Host) error {
 	}
 	options := node.Options{Interval: w.cfg.CollectionInterval, Events: w.logs, Logger: w.settings.Logger, Observer: telemetry{counters}}
 	if w.metrics {
-		options.Wanted, options.ProcessOwners = wanted(&w.cfg.Metrics), wantsProcesses(&w.cfg.Metrics)
+		m := &w.cfg.Metrics
+		options.Wanted, options.ProcessOwners = wanted(m), wantsProcesses(m) || m.NvidiaGpuNodeUserDeviceCount.Enabled
+		options.System = m.SystemCPULogicalCount.Enabled || m.SystemCPUUtilization.Enabled || m.SystemMemoryLimit.Enabled || m.SystemMemoryUsage.Enabled
 	}
 	options.Wanted.Processes = options.Wanted.Processes || w.logs && w.cfg.Events.NvidiaGpuXid.Enabled
 	w.node = node.Start(w.cfg.Node, options)

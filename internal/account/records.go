@@ -72,6 +72,8 @@ type Workload struct {
 // Process is one process's record.
 type Process struct {
 	workload.Process
+	// Ended says that it has left the GPU.
+	Ended           bool
 	Memory, Compute gpu.Num
 }
 

@@ -188,7 +188,7 @@ func processRecords(t *tenant, p *place) []Process {
 		if slices.ContainsFunc(records, func(r Process) bool { return r.PID == u.process.PID }) {
 			continue
 		}
-		r := Process{Process: u.process, Memory: u.memory}
+		r := Process{Process: u.process, Ended: !u.late, Memory: u.memory}
 		if !u.late {
 			r.Memory = gpu.Some(0.0)
 		} else if p.memoryTotal.OK && r.Memory.V > p.memoryTotal.V {

@@ -41,6 +41,8 @@ type Summary struct {
 	Busy                                gpu.Num
 	MemoryTotal, MemoryUsed, MemoryFree gpu.Num
 	XGPU                                gpu.Opt[NodeXGPUs]
+	// Users counts the GPUs on which each user has a process or a job.
+	Users map[string]int
 }
 
 // Count is the number of a node's GPUs of one model, in each state.
@@ -60,7 +62,7 @@ type NodeXGPUs struct {
 // Summarize sums up GPUs, which must be in the order of their indexes.
 // Unidentified GPUs have failed, and count under no model. Pending xGPUs have no card yet.
 func Summarize(gpus []GPU, unidentified, pending int) Summary {
-	var s Summary
+	s := Summary{Users: countUsers(gpus)}
 	var busy gpu.Num
 	var measured float64
 	var late, noMemory bool
@@ -98,6 +100,26 @@ func Summarize(gpus []GPU, unidentified, pending int) Summary {
 		s.XGPU = gpu.Some(sumNodeXGPUs(gpus, s.MemoryTotal, pending))
 	}
 	return s
+}
+
+func countUsers(gpus []GPU) map[string]int {
+	counts, last := map[string]int{}, map[string]*GPU{}
+	for i := range gpus {
+		g := &gpus[i]
+		count := func(user string, ended bool) {
+			if user != "" && !ended && last[user] != g {
+				counts[user], last[user] = counts[user]+1, g
+			}
+		}
+		for j := range g.Workloads {
+			w := &g.Workloads[j]
+			count(w.Identity.User, w.Ended)
+			for k := range w.Processes {
+				count(w.Processes[k].Owner, w.Processes[k].Ended)
+			}
+		}
+	}
+	return counts
 }
 
 func (s *Summary) count(model string, state gpu.Health, n int) {

@@ -2,6 +2,7 @@ package allocation
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
@@ -35,7 +36,8 @@ func (t Target) isOn(card *Card) bool {
 func (m *merge) undecidable(t Target) bool {
 	return slices.ContainsFunc(m.cards, func(card Card) bool {
 		return slices.ContainsFunc(card.Instances, func(in gpu.Instance) bool {
-			return t.Ordinal || t.Placement.OK && t.isOn(&card) && !in.Placement.OK
+			nameless := slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == "" })
+			return nameless && strings.HasPrefix(t.UUID, "MIG-") || t.Ordinal || t.Placement.OK && t.isOn(&card) && !in.Placement.OK
 		})
 	})
 }
@@ -49,12 +51,15 @@ func (m *merge) cardOf(p Place) *Card {
 // partOf is the share of its place that a target is: less than all for one of several compute instances.
 func (c *Card) partOf(p Place, t Target) gpu.Num {
 	in := c.instance(p)
+	if len(in.Devices) < 2 || !strings.HasPrefix(t.UUID, "MIG-") {
+		return gpu.Some(1.0)
+	}
 	for _, d := range in.Devices {
-		if d.UUID == t.UUID && len(in.Devices) > 1 {
+		if d.UUID == t.UUID {
 			return gpu.Ratio(d.SMCount, in.SMCount)
 		}
 	}
-	return gpu.Some(1.0)
+	return gpu.Num{}
 }
 
 func (c *Card) instance(p Place) gpu.Instance {

@@ -32,6 +32,7 @@ const (
 )
 
 // Result is one GPU's part of a sweep: a reading, or a fault and its cause.
+// A fault comes with a full reading where the source still gives some of the GPU's values.
 type Result struct {
 	Device  Device
 	Reading Reading

@@ -847,6 +847,26 @@ func (ms *NvidiaGpuNodeStatusMetricConfig) Unmarshal(parser *confmap.Conf) error
 	return nil
 }
 
+// NvidiaGpuNodeUserDeviceCountMetricConfig provides config for the nvidia.gpu.node.user.device.count metric.
+type NvidiaGpuNodeUserDeviceCountMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuNodeUserDeviceCountMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuNodeUtilizationMetricConfig provides config for the nvidia.gpu.node.utilization metric.
 type NvidiaGpuNodeUtilizationMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1827,6 +1847,86 @@ func (ms *NvidiaGpuXidErrorsMetricConfig) Unmarshal(parser *confmap.Conf) error 
 	return nil
 }
 
+// SystemCPULogicalCountMetricConfig provides config for the system.cpu.logical.count metric.
+type SystemCPULogicalCountMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *SystemCPULogicalCountMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// SystemCPUUtilizationMetricConfig provides config for the system.cpu.utilization metric.
+type SystemCPUUtilizationMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *SystemCPUUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// SystemMemoryLimitMetricConfig provides config for the system.memory.limit metric.
+type SystemMemoryLimitMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *SystemMemoryLimitMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// SystemMemoryUsageMetricConfig provides config for the system.memory.usage metric.
+type SystemMemoryUsageMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *SystemMemoryUsageMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // XgpuCorePercentageTotalMetricConfig provides config for the xgpu_core_percentage_total metric.
 type XgpuCorePercentageTotalMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1971,6 +2071,7 @@ type MetricsConfig struct {
 	NvidiaGpuNodeMemoryLimit                 NvidiaGpuNodeMemoryLimitMetricConfig                 `mapstructure:"nvidia.gpu.node.memory.limit"`
 	NvidiaGpuNodeMemoryUsage                 NvidiaGpuNodeMemoryUsageMetricConfig                 `mapstructure:"nvidia.gpu.node.memory.usage"`
 	NvidiaGpuNodeStatus                      NvidiaGpuNodeStatusMetricConfig                      `mapstructure:"nvidia.gpu.node.status"`
+	NvidiaGpuNodeUserDeviceCount             NvidiaGpuNodeUserDeviceCountMetricConfig             `mapstructure:"nvidia.gpu.node.user.device.count"`
 	NvidiaGpuNodeUtilization                 NvidiaGpuNodeUtilizationMetricConfig                 `mapstructure:"nvidia.gpu.node.utilization"`
 	NvidiaGpuNodeXgpuComputeUtilization      NvidiaGpuNodeXgpuComputeUtilizationMetricConfig      `mapstructure:"nvidia.gpu.node.xgpu.compute.utilization"`
 	NvidiaGpuNodeXgpuCount                   NvidiaGpuNodeXgpuCountMetricConfig                   `mapstructure:"nvidia.gpu.node.xgpu.count"`
@@ -2020,6 +2121,10 @@ type MetricsConfig struct {
 	NvidiaGpuXgpuMemoryUtilization           NvidiaGpuXgpuMemoryUtilizationMetricConfig           `mapstructure:"nvidia.gpu.xgpu.memory.utilization"`
 	NvidiaGpuXgpuPolicy                      NvidiaGpuXgpuPolicyMetricConfig                      `mapstructure:"nvidia.gpu.xgpu.policy"`
 	NvidiaGpuXidErrors                       NvidiaGpuXidErrorsMetricConfig                       `mapstructure:"nvidia.gpu.xid.errors"`
+	SystemCPULogicalCount                    SystemCPULogicalCountMetricConfig                    `mapstructure:"system.cpu.logical.count"`
+	SystemCPUUtilization                     SystemCPUUtilizationMetricConfig                     `mapstructure:"system.cpu.utilization"`
+	SystemMemoryLimit                        SystemMemoryLimitMetricConfig                        `mapstructure:"system.memory.limit"`
+	SystemMemoryUsage                        SystemMemoryUsageMetricConfig                        `mapstructure:"system.memory.usage"`
 	XgpuCorePercentageTotal                  XgpuCorePercentageTotalMetricConfig                  `mapstructure:"xgpu_core_percentage_total"`
 	XgpuCorePercentageUsed                   XgpuCorePercentageUsedMetricConfig                   `mapstructure:"xgpu_core_percentage_used"`
 	XgpuDeviceHealth                         XgpuDeviceHealthMetricConfig                         `mapstructure:"xgpu_device_health"`
@@ -2154,6 +2259,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		},
 		NvidiaGpuNodeStatus: NvidiaGpuNodeStatusMetricConfig{
 			Enabled: true,
+		},
+		NvidiaGpuNodeUserDeviceCount: NvidiaGpuNodeUserDeviceCountMetricConfig{
+			Enabled: false,
 		},
 		NvidiaGpuNodeUtilization: NvidiaGpuNodeUtilizationMetricConfig{
 			Enabled: true,
@@ -2301,6 +2409,18 @@ func DefaultMetricsConfig() MetricsConfig {
 		},
 		NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
 			Enabled: true,
+		},
+		SystemCPULogicalCount: SystemCPULogicalCountMetricConfig{
+			Enabled: false,
+		},
+		SystemCPUUtilization: SystemCPUUtilizationMetricConfig{
+			Enabled: false,
+		},
+		SystemMemoryLimit: SystemMemoryLimitMetricConfig{
+			Enabled: false,
+		},
+		SystemMemoryUsage: SystemMemoryUsageMetricConfig{
+			Enabled: false,
 		},
 		XgpuCorePercentageTotal: XgpuCorePercentageTotalMetricConfig{
 			Enabled: false,

@@ -152,6 +152,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuNodeStatus: NvidiaGpuNodeStatusMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuNodeUserDeviceCount: NvidiaGpuNodeUserDeviceCountMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuNodeUtilization: NvidiaGpuNodeUtilizationMetricConfig{
 						Enabled: true,
 					},
@@ -297,6 +300,18 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
+						Enabled: true,
+					},
+					SystemCPULogicalCount: SystemCPULogicalCountMetricConfig{
+						Enabled: true,
+					},
+					SystemCPUUtilization: SystemCPUUtilizationMetricConfig{
+						Enabled: true,
+					},
+					SystemMemoryLimit: SystemMemoryLimitMetricConfig{
+						Enabled: true,
+					},
+					SystemMemoryUsage: SystemMemoryUsageMetricConfig{
 						Enabled: true,
 					},
 					XgpuCorePercentageTotal: XgpuCorePercentageTotalMetricConfig{
@@ -484,6 +499,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuNodeStatus: NvidiaGpuNodeStatusMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuNodeUserDeviceCount: NvidiaGpuNodeUserDeviceCountMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuNodeUtilization: NvidiaGpuNodeUtilizationMetricConfig{
 						Enabled: false,
 					},
@@ -631,6 +649,18 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
 						Enabled: false,
 					},
+					SystemCPULogicalCount: SystemCPULogicalCountMetricConfig{
+						Enabled: false,
+					},
+					SystemCPUUtilization: SystemCPUUtilizationMetricConfig{
+						Enabled: false,
+					},
+					SystemMemoryLimit: SystemMemoryLimitMetricConfig{
+						Enabled: false,
+					},
+					SystemMemoryUsage: SystemMemoryUsageMetricConfig{
+						Enabled: false,
+					},
 					XgpuCorePercentageTotal: XgpuCorePercentageTotalMetricConfig{
 						Enabled: false,
 					},
@@ -690,7 +720,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

@@ -18,6 +18,52 @@ const (
 	AggregationStrategyMax = "max"
 )
 
+// AttributeCPUMode specifies the value cpu.mode attribute.
+type AttributeCPUMode int
+
+const (
+	_ AttributeCPUMode = iota
+	AttributeCPUModeUser
+	AttributeCPUModeSystem
+	AttributeCPUModeNice
+	AttributeCPUModeIdle
+	AttributeCPUModeIowait
+	AttributeCPUModeInterrupt
+	AttributeCPUModeSteal
+)
+
+// String returns the string representation of the AttributeCPUMode.
+func (av AttributeCPUMode) String() string {
+	switch av {
+	case AttributeCPUModeUser:
+		return "user"
+	case AttributeCPUModeSystem:
+		return "system"
+	case AttributeCPUModeNice:
+		return "nice"
+	case AttributeCPUModeIdle:
+		return "idle"
+	case AttributeCPUModeIowait:
+		return "iowait"
+	case AttributeCPUModeInterrupt:
+		return "interrupt"
+	case AttributeCPUModeSteal:
+		return "steal"
+	}
+	return ""
+}
+
+// MapAttributeCPUMode is a helper map of string to AttributeCPUMode attribute value.
+var MapAttributeCPUMode = map[string]AttributeCPUMode{
+	"user":      AttributeCPUModeUser,
+	"system":    AttributeCPUModeSystem,
+	"nice":      AttributeCPUModeNice,
+	"idle":      AttributeCPUModeIdle,
+	"iowait":    AttributeCPUModeIowait,
+	"interrupt": AttributeCPUModeInterrupt,
+	"steal":     AttributeCPUModeSteal,
+}
+
 // AttributeErrorType specifies the value error.type attribute.
 type AttributeErrorType int
 
@@ -428,6 +474,40 @@ var MapAttributeNvidiaGpuXidAction = map[string]AttributeNvidiaGpuXidAction{
 	"investigate": AttributeNvidiaGpuXidActionInvestigate,
 }
 
+// AttributeSystemMemoryState specifies the value system.memory.state attribute.
+type AttributeSystemMemoryState int
+
+const (
+	_ AttributeSystemMemoryState = iota
+	AttributeSystemMemoryStateUsed
+	AttributeSystemMemoryStateFree
+	AttributeSystemMemoryStateBuffers
+	AttributeSystemMemoryStateCached
+)
+
+// String returns the string representation of the AttributeSystemMemoryState.
+func (av AttributeSystemMemoryState) String() string {
+	switch av {
+	case AttributeSystemMemoryStateUsed:
+		return "used"
+	case AttributeSystemMemoryStateFree:
+		return "free"
+	case AttributeSystemMemoryStateBuffers:
+		return "buffers"
+	case AttributeSystemMemoryStateCached:
+		return "cached"
+	}
+	return ""
+}
+
+// MapAttributeSystemMemoryState is a helper map of string to AttributeSystemMemoryState attribute value.
+var MapAttributeSystemMemoryState = map[string]AttributeSystemMemoryState{
+	"used":    AttributeSystemMemoryStateUsed,
+	"free":    AttributeSystemMemoryStateFree,
+	"buffers": AttributeSystemMemoryStateBuffers,
+	"cached":  AttributeSystemMemoryStateCached,
+}
+
 var MetricsInfo = metricsInfo{
 	GpuSchedulePolicy: metricInfo{
 		Name: "gpu_schedule_policy",
@@ -572,6 +652,10 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuNodeStatus: metricInfo{
 		Name:       "nvidia.gpu.node.status",
 		Attributes: []string{"nvidia.gpu.node.state"},
+	},
+	NvidiaGpuNodeUserDeviceCount: metricInfo{
+		Name:       "nvidia.gpu.node.user.device.count",
+		Attributes: []string{"user.name"},
 	},
 	NvidiaGpuNodeUtilization: metricInfo{
 		Name: "nvidia.gpu.node.utilization",
@@ -728,6 +812,20 @@ var MetricsInfo = metricsInfo{
 		Name:       "nvidia.gpu.xid.errors",
 		Attributes: []string{"nvidia.gpu.xid.code"},
 	},
+	SystemCPULogicalCount: metricInfo{
+		Name: "system.cpu.logical.count",
+	},
+	SystemCPUUtilization: metricInfo{
+		Name:       "system.cpu.utilization",
+		Attributes: []string{"cpu.mode"},
+	},
+	SystemMemoryLimit: metricInfo{
+		Name: "system.memory.limit",
+	},
+	SystemMemoryUsage: metricInfo{
+		Name:       "system.memory.usage",
+		Attributes: []string{"system.memory.state"},
+	},
 	XgpuCorePercentageTotal: metricInfo{
 		Name: "xgpu_core_percentage_total",
 	},
@@ -788,6 +886,7 @@ type metricsInfo struct {
 	NvidiaGpuNodeMemoryLimit                 metricInfo
 	NvidiaGpuNodeMemoryUsage                 metricInfo
 	NvidiaGpuNodeStatus                      metricInfo
+	NvidiaGpuNodeUserDeviceCount             metricInfo
 	NvidiaGpuNodeUtilization                 metricInfo
 	NvidiaGpuNodeXgpuComputeUtilization      metricInfo
 	NvidiaGpuNodeXgpuCount                   metricInfo
@@ -837,6 +936,10 @@ type metricsInfo struct {
 	NvidiaGpuXgpuMemoryUtilization           metricInfo
 	NvidiaGpuXgpuPolicy                      metricInfo
 	NvidiaGpuXidErrors                       metricInfo
+	SystemCPULogicalCount                    metricInfo
+	SystemCPUUtilization                     metricInfo
+	SystemMemoryLimit                        metricInfo
+	SystemMemoryUsage                        metricInfo
 	XgpuCorePercentageTotal                  metricInfo
 	XgpuCorePercentageUsed                   metricInfo
 	XgpuDeviceHealth                         metricInfo
@@ -3083,6 +3186,60 @@ func (m *metricNvidiaGpuNodeStatus) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuNodeStatus(cfg NvidiaGpuNodeStatusMetricConfig) metricNvidiaGpuNodeStatus {
 	m := metricNvidiaGpuNodeStatus{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuNodeUserDeviceCount struct {
+	data     pmetric.Metric                           // data buffer for generated metric.
+	config   NvidiaGpuNodeUserDeviceCountMetricConfig // metric config provided by user.
+	capacity int                                      // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.node.user.device.count metric with initial data.
+func (m *metricNvidiaGpuNodeUserDeviceCount) init() {
+	m.data.SetName("nvidia.gpu.node.user.device.count")
+	m.data.SetDescription("GPUs on which the user has a process or a Slurm job.")
+	m.data.SetUnit("{device}")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuNodeUserDeviceCount) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, userNameAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("user.name", userNameAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuNodeUserDeviceCount) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuNodeUserDeviceCount) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuNodeUserDeviceCount(cfg NvidiaGpuNodeUserDeviceCountMetricConfig) metricNvidiaGpuNodeUserDeviceCount {
+	m := metricNvidiaGpuNodeUserDeviceCount{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -5612,6 +5769,216 @@ func newMetricNvidiaGpuXidErrors(cfg NvidiaGpuXidErrorsMetricConfig) metricNvidi
 	return m
 }
 
+type metricSystemCPULogicalCount struct {
+	data     pmetric.Metric                    // data buffer for generated metric.
+	config   SystemCPULogicalCountMetricConfig // metric config provided by user.
+	capacity int                               // max observed number of data points added to the metric.
+}
+
+// init fills system.cpu.logical.count metric with initial data.
+func (m *metricSystemCPULogicalCount) init() {
+	m.data.SetName("system.cpu.logical.count")
+	m.data.SetDescription("The node's logical CPUs.")
+	m.data.SetUnit("{cpu}")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+}
+
+func (m *metricSystemCPULogicalCount) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricSystemCPULogicalCount) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricSystemCPULogicalCount) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricSystemCPULogicalCount(cfg SystemCPULogicalCountMetricConfig) metricSystemCPULogicalCount {
+	m := metricSystemCPULogicalCount{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricSystemCPUUtilization struct {
+	data     pmetric.Metric                   // data buffer for generated metric.
+	config   SystemCPUUtilizationMetricConfig // metric config provided by user.
+	capacity int                              // max observed number of data points added to the metric.
+}
+
+// init fills system.cpu.utilization metric with initial data.
+func (m *metricSystemCPUUtilization) init() {
+	m.data.SetName("system.cpu.utilization")
+	m.data.SetDescription("Share of the interval that the node's CPUs spent in this mode.")
+	m.data.SetUnit("1")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricSystemCPUUtilization) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, cpuModeAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	dp.Attributes().PutStr("cpu.mode", cpuModeAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricSystemCPUUtilization) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricSystemCPUUtilization) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricSystemCPUUtilization(cfg SystemCPUUtilizationMetricConfig) metricSystemCPUUtilization {
+	m := metricSystemCPUUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricSystemMemoryLimit struct {
+	data     pmetric.Metric                // data buffer for generated metric.
+	config   SystemMemoryLimitMetricConfig // metric config provided by user.
+	capacity int                           // max observed number of data points added to the metric.
+}
+
+// init fills system.memory.limit metric with initial data.
+func (m *metricSystemMemoryLimit) init() {
+	m.data.SetName("system.memory.limit")
+	m.data.SetDescription("The node's main memory.")
+	m.data.SetUnit("By")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+}
+
+func (m *metricSystemMemoryLimit) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricSystemMemoryLimit) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricSystemMemoryLimit) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricSystemMemoryLimit(cfg SystemMemoryLimitMetricConfig) metricSystemMemoryLimit {
+	m := metricSystemMemoryLimit{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricSystemMemoryUsage struct {
+	data     pmetric.Metric                // data buffer for generated metric.
+	config   SystemMemoryUsageMetricConfig // metric config provided by user.
+	capacity int                           // max observed number of data points added to the metric.
+}
+
+// init fills system.memory.usage metric with initial data.
+func (m *metricSystemMemoryUsage) init() {
+	m.data.SetName("system.memory.usage")
+	m.data.SetDescription("The node's main memory in this state.")
+	m.data.SetUnit("By")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricSystemMemoryUsage) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, systemMemoryStateAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("system.memory.state", systemMemoryStateAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricSystemMemoryUsage) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricSystemMemoryUsage) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricSystemMemoryUsage(cfg SystemMemoryUsageMetricConfig) metricSystemMemoryUsage {
+	m := metricSystemMemoryUsage{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricXgpuCorePercentageTotal struct {
 	data     pmetric.Metric                      // data buffer for generated metric.
 	config   XgpuCorePercentageTotalMetricConfig // metric config provided by user.
@@ -5914,6 +6281,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuNodeMemoryLimit                 metricNvidiaGpuNodeMemoryLimit
 	metricNvidiaGpuNodeMemoryUsage                 metricNvidiaGpuNodeMemoryUsage
 	metricNvidiaGpuNodeStatus                      metricNvidiaGpuNodeStatus
+	metricNvidiaGpuNodeUserDeviceCount             metricNvidiaGpuNodeUserDeviceCount
 	metricNvidiaGpuNodeUtilization                 metricNvidiaGpuNodeUtilization
 	metricNvidiaGpuNodeXgpuComputeUtilization      metricNvidiaGpuNodeXgpuComputeUtilization
 	metricNvidiaGpuNodeXgpuCount                   metricNvidiaGpuNodeXgpuCount
@@ -5963,6 +6331,10 @@ type MetricsBuilder struct {
 	metricNvidiaGpuXgpuMemoryUtilization           metricNvidiaGpuXgpuMemoryUtilization
 	metricNvidiaGpuXgpuPolicy                      metricNvidiaGpuXgpuPolicy
 	metricNvidiaGpuXidErrors                       metricNvidiaGpuXidErrors
+	metricSystemCPULogicalCount                    metricSystemCPULogicalCount
+	metricSystemCPUUtilization                     metricSystemCPUUtilization
+	metricSystemMemoryLimit                        metricSystemMemoryLimit
+	metricSystemMemoryUsage                        metricSystemMemoryUsage
 	metricXgpuCorePercentageTotal                  metricXgpuCorePercentageTotal
 	metricXgpuCorePercentageUsed                   metricXgpuCorePercentageUsed
 	metricXgpuDeviceHealth                         metricXgpuDeviceHealth
@@ -6035,6 +6407,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuNodeMemoryLimit:                 newMetricNvidiaGpuNodeMemoryLimit(mbc.Metrics.NvidiaGpuNodeMemoryLimit),
 		metricNvidiaGpuNodeMemoryUsage:                 newMetricNvidiaGpuNodeMemoryUsage(mbc.Metrics.NvidiaGpuNodeMemoryUsage),
 		metricNvidiaGpuNodeStatus:                      newMetricNvidiaGpuNodeStatus(mbc.Metrics.NvidiaGpuNodeStatus),
+		metricNvidiaGpuNodeUserDeviceCount:             newMetricNvidiaGpuNodeUserDeviceCount(mbc.Metrics.NvidiaGpuNodeUserDeviceCount),
 		metricNvidiaGpuNodeUtilization:                 newMetricNvidiaGpuNodeUtilization(mbc.Metrics.NvidiaGpuNodeUtilization),
 		metricNvidiaGpuNodeXgpuComputeUtilization:      newMetricNvidiaGpuNodeXgpuComputeUtilization(mbc.Metrics.NvidiaGpuNodeXgpuComputeUtilization),
 		metricNvidiaGpuNodeXgpuCount:                   newMetricNvidiaGpuNodeXgpuCount(mbc.Metrics.NvidiaGpuNodeXgpuCount),
@@ -6084,6 +6457,10 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuXgpuMemoryUtilization:           newMetricNvidiaGpuXgpuMemoryUtilization(mbc.Metrics.NvidiaGpuXgpuMemoryUtilization),
 		metricNvidiaGpuXgpuPolicy:                      newMetricNvidiaGpuXgpuPolicy(mbc.Metrics.NvidiaGpuXgpuPolicy),
 		metricNvidiaGpuXidErrors:                       newMetricNvidiaGpuXidErrors(mbc.Metrics.NvidiaGpuXidErrors),
+		metricSystemCPULogicalCount:                    newMetricSystemCPULogicalCount(mbc.Metrics.SystemCPULogicalCount),
+		metricSystemCPUUtilization:                     newMetricSystemCPUUtilization(mbc.Metrics.SystemCPUUtilization),
+		metricSystemMemoryLimit:                        newMetricSystemMemoryLimit(mbc.Metrics.SystemMemoryLimit),
+		metricSystemMemoryUsage:                        newMetricSystemMemoryUsage(mbc.Metrics.SystemMemoryUsage),
 		metricXgpuCorePercentageTotal:                  newMetricXgpuCorePercentageTotal(mbc.Metrics.XgpuCorePercentageTotal),
 		metricXgpuCorePercentageUsed:                   newMetricXgpuCorePercentageUsed(mbc.Metrics.XgpuCorePercentageUsed),
 		metricXgpuDeviceHealth:                         newMetricXgpuDeviceHealth(mbc.Metrics.XgpuDeviceHealth),
@@ -6413,6 +6790,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuNodeMemoryLimit.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeMemoryUsage.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeStatus.emit(ils.Metrics())
+	mb.metricNvidiaGpuNodeUserDeviceCount.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeXgpuComputeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeXgpuCount.emit(ils.Metrics())
@@ -6462,6 +6840,10 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuXgpuMemoryUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuPolicy.emit(ils.Metrics())
 	mb.metricNvidiaGpuXidErrors.emit(ils.Metrics())
+	mb.metricSystemCPULogicalCount.emit(ils.Metrics())
+	mb.metricSystemCPUUtilization.emit(ils.Metrics())
+	mb.metricSystemMemoryLimit.emit(ils.Metrics())
+	mb.metricSystemMemoryUsage.emit(ils.Metrics())
 	mb.metricXgpuCorePercentageTotal.emit(ils.Metrics())
 	mb.metricXgpuCorePercentageUsed.emit(ils.Metrics())
 	mb.metricXgpuDeviceHealth.emit(ils.Metrics())
@@ -6708,6 +7090,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuNodeStatusDataPoint(ts pcommon.Timestam
 	mb.metricNvidiaGpuNodeStatus.recordDataPoint(mb.startTime, ts, val, nvidiaGpuNodeStateAttributeValue.String())
 }
 
+// RecordNvidiaGpuNodeUserDeviceCountDataPoint adds a data point to nvidia.gpu.node.user.device.count metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuNodeUserDeviceCountDataPoint(ts pcommon.Timestamp, val int64, userNameAttributeValue string) {
+	mb.metricNvidiaGpuNodeUserDeviceCount.recordDataPoint(mb.startTime, ts, val, userNameAttributeValue)
+}
+
 // RecordNvidiaGpuNodeUtilizationDataPoint adds a data point to nvidia.gpu.node.utilization metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuNodeUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuNodeUtilization.recordDataPoint(mb.startTime, ts, val)
@@ -6951,6 +7338,26 @@ func (mb *MetricsBuilder) RecordNvidiaGpuXgpuPolicyDataPoint(ts pcommon.Timestam
 // RecordNvidiaGpuXidErrorsDataPoint adds a data point to nvidia.gpu.xid.errors metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuXidErrorsDataPoint(ts pcommon.Timestamp, val int64, nvidiaGpuXidCodeAttributeValue int64) {
 	mb.metricNvidiaGpuXidErrors.recordDataPoint(mb.startTime, ts, val, nvidiaGpuXidCodeAttributeValue)
+}
+
+// RecordSystemCPULogicalCountDataPoint adds a data point to system.cpu.logical.count metric.
+func (mb *MetricsBuilder) RecordSystemCPULogicalCountDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricSystemCPULogicalCount.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordSystemCPUUtilizationDataPoint adds a data point to system.cpu.utilization metric.
+func (mb *MetricsBuilder) RecordSystemCPUUtilizationDataPoint(ts pcommon.Timestamp, val float64, cpuModeAttributeValue AttributeCPUMode) {
+	mb.metricSystemCPUUtilization.recordDataPoint(mb.startTime, ts, val, cpuModeAttributeValue.String())
+}
+
+// RecordSystemMemoryLimitDataPoint adds a data point to system.memory.limit metric.
+func (mb *MetricsBuilder) RecordSystemMemoryLimitDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricSystemMemoryLimit.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordSystemMemoryUsageDataPoint adds a data point to system.memory.usage metric.
+func (mb *MetricsBuilder) RecordSystemMemoryUsageDataPoint(ts pcommon.Timestamp, val int64, systemMemoryStateAttributeValue AttributeSystemMemoryState) {
+	mb.metricSystemMemoryUsage.recordDataPoint(mb.startTime, ts, val, systemMemoryStateAttributeValue.String())
 }
 
 // RecordXgpuCorePercentageTotalDataPoint adds a data point to xgpu_core_percentage_total metric.

@@ -192,6 +192,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuNodeStatusDataPoint(ts, 1, AttributeNvidiaGpuNodeStateOk)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuNodeUserDeviceCountDataPoint(ts, 1, "user.name-val")
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuNodeUtilizationDataPoint(ts, 1)
@@ -339,6 +342,18 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuXidErrorsDataPoint(ts, 1, 19)
+
+			allMetricsCount++
+			mb.RecordSystemCPULogicalCountDataPoint(ts, 1)
+
+			allMetricsCount++
+			mb.RecordSystemCPUUtilizationDataPoint(ts, 1, AttributeCPUModeUser)
+
+			allMetricsCount++
+			mb.RecordSystemMemoryLimitDataPoint(ts, 1)
+
+			allMetricsCount++
+			mb.RecordSystemMemoryUsageDataPoint(ts, 1, AttributeSystemMemoryStateUsed)
 
 			allMetricsCount++
 			mb.RecordXgpuCorePercentageTotalDataPoint(ts, 1)
@@ -1034,6 +1049,23 @@ func TestMetricsBuilder(t *testing.T) {
 					nvidiaGpuNodeStateAttrVal, ok := dp.Attributes().Get("nvidia.gpu.node.state")
 					assert.True(t, ok)
 					assert.Equal(t, "ok", nvidiaGpuNodeStateAttrVal.Str())
+				case "nvidia.gpu.node.user.device.count":
+					assert.False(t, validatedMetrics["nvidia.gpu.node.user.device.count"], "Found a duplicate in the metrics slice: nvidia.gpu.node.user.device.count")
+					validatedMetrics["nvidia.gpu.node.user.device.count"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "GPUs on which the user has a process or a Slurm job.", mi.Description())
+					assert.Equal(t, "{device}", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					userNameAttrVal, ok := dp.Attributes().Get("user.name")
+					assert.True(t, ok)
+					assert.Equal(t, "user.name-val", userNameAttrVal.Str())
 				case "nvidia.gpu.node.utilization":
 					assert.False(t, validatedMetrics["nvidia.gpu.node.utilization"], "Found a duplicate in the metrics slice: nvidia.gpu.node.utilization")
 					validatedMetrics["nvidia.gpu.node.utilization"] = true
@@ -1707,6 +1739,66 @@ func TestMetricsBuilder(t *testing.T) {
 					nvidiaGpuXidCodeAttrVal, ok := dp.Attributes().Get("nvidia.gpu.xid.code")
 					assert.True(t, ok)
 					assert.EqualValues(t, 19, nvidiaGpuXidCodeAttrVal.Int())
+				case "system.cpu.logical.count":
+					assert.False(t, validatedMetrics["system.cpu.logical.count"], "Found a duplicate in the metrics slice: system.cpu.logical.count")
+					validatedMetrics["system.cpu.logical.count"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "The node's logical CPUs.", mi.Description())
+					assert.Equal(t, "{cpu}", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+				case "system.cpu.utilization":
+					assert.False(t, validatedMetrics["system.cpu.utilization"], "Found a duplicate in the metrics slice: system.cpu.utilization")
+					validatedMetrics["system.cpu.utilization"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "Share of the interval that the node's CPUs spent in this mode.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					cpuModeAttrVal, ok := dp.Attributes().Get("cpu.mode")
+					assert.True(t, ok)
+					assert.Equal(t, "user", cpuModeAttrVal.Str())
+				case "system.memory.limit":
+					assert.False(t, validatedMetrics["system.memory.limit"], "Found a duplicate in the metrics slice: system.memory.limit")
+					validatedMetrics["system.memory.limit"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "The node's main memory.", mi.Description())
+					assert.Equal(t, "By", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+				case "system.memory.usage":
+					assert.False(t, validatedMetrics["system.memory.usage"], "Found a duplicate in the metrics slice: system.memory.usage")
+					validatedMetrics["system.memory.usage"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "The node's main memory in this state.", mi.Description())
+					assert.Equal(t, "By", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					systemMemoryStateAttrVal, ok := dp.Attributes().Get("system.memory.state")
+					assert.True(t, ok)
+					assert.Equal(t, "used", systemMemoryStateAttrVal.Str())
 				case "xgpu_core_percentage_total":
 					assert.False(t, validatedMetrics["xgpu_core_percentage_total"], "Found a duplicate in the metrics slice: xgpu_core_percentage_total")
 					validatedMetrics["xgpu_core_percentage_total"] = true

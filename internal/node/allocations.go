@@ -13,7 +13,7 @@ import (
 )
 
 func (n *Node) providers() []allocation.Provider {
-	if !n.options.Wanted.Processes {
+	if !n.options.Wanted.Processes || n.cfg.replays() {
 		return nil
 	}
 	cfg := &n.cfg

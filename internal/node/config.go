@@ -11,10 +11,12 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/smi"
 )
 
 // Config says how a node is read. Its keys are those of the receiver.
 type Config struct {
+	Source Source `mapstructure:"source"`
 	// RootPath is where the host's root is mounted.
 	RootPath string `mapstructure:"root_path"`
 	// NodeName defaults to $K8S_NODE_NAME, else the host name.
@@ -22,12 +24,24 @@ type Config struct {
 	// ReadEnviron allows a fixed list of Slurm and Huawei xGPU variables to be read from /proc/PID/environ.
 	ReadEnviron bool `mapstructure:"read_environ"`
 
+	Devices    DevicesConfig    `mapstructure:"devices"`
+	SMI        smi.Config       `mapstructure:"nvidia_smi"`
 	NVML       NVMLConfig       `mapstructure:"nvml"`
 	Kubernetes KubernetesConfig `mapstructure:"kubernetes"`
 	Slurm      SlurmConfig      `mapstructure:"slurm"`
 	XGPU       XGPUConfig       `mapstructure:"xgpu"`
 	Health     health.Config    `mapstructure:"health"`
 }
+
+// Source is where readings come from.
+type Source string
+
+// The sources. Auto is NVML, or nvidia-smi where NVML is not in the build or on the host.
+const (
+	Auto Source = "auto"
+	NVML Source = "nvml"
+	SMI  Source = "nvidia_smi"
+)
 
 // NVMLConfig configures the NVML source. Its paths are not under the root path.
 type NVMLConfig struct {
@@ -63,6 +77,8 @@ type XGPUConfig struct {
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
 	return Config{
+		Source:     Auto,
+		SMI:        smi.Config{Timeout: 10 * time.Second},
 		RootPath:   "/",
 		NVML:       NVMLConfig{CallTimeout: 5 * time.Second},
 		Kubernetes: KubernetesConfig{PodResourcesSocket: "/var/lib/kubelet/pod-resources/kubelet.sock"},
@@ -75,7 +91,17 @@ func DefaultConfig() Config {
 
 // Check reports every fault at once. It is not called Validate, because the collector would then report each twice.
 func (c *Config) Check() error {
-	var errs []error
+	_, selectionErr := c.Devices.selection()
+	errs := []error{selectionErr}
+	if c.Source != Auto && c.Source != NVML && c.Source != SMI {
+		errs = append(errs, fmt.Errorf("source: %q is not one of auto, nvml, nvidia_smi", c.Source))
+	}
+	if c.replays() && c.Source == NVML {
+		errs = append(errs, fmt.Errorf("nvidia_smi.file: %q would not be read with source: nvml. Use auto or nvidia_smi", c.SMI.File))
+	}
+	if c.SMI.Timeout < 100*time.Millisecond {
+		errs = append(errs, fmt.Errorf("nvidia_smi.timeout: %q is not a duration of at least 100ms, such as 10s", c.SMI.Timeout))
+	}
 	if !isAbsolute(c.RootPath) {
 		errs = append(errs, fmt.Errorf("root_path: %q is not an absolute path, such as / or /hostfs", c.RootPath))
 	}
@@ -112,6 +138,9 @@ func (c *KubernetesConfig) check() error {
 	}
 	return errors.Join(errs...)
 }
+
+// replays reports whether the readings are another machine's.
+func (c *Config) replays() bool { return c.SMI.File != "" }
 
 // onHost returns where a path of the host is. An empty path stays empty.
 func (c *Config) onHost(path string) string {

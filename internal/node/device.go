@@ -43,7 +43,9 @@ func (n *Node) observe(now time.Time, r *gpu.Result) {
 		if n.ledger.Fault(now, r.Device); r.Fault == gpu.Denied {
 			return
 		}
-		d.health.Fault(r.Fault)
+		if d.health.Fault(r.Fault); r.Reading.Full {
+			n.ledger.Observe(now, r.Device, &r.Reading, n.owners())
+		}
 	case r.Reading.Full:
 		d.outcome = outcome{failures: r.Reading.Failures, gaps: r.Reading.Gaps, mig: r.Reading.MIG}
 		d.health.Observe(now, &r.Reading)

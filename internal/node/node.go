@@ -13,16 +13,9 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/source/worker"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
-
-// source reads GPUs. Its methods are called from one goroutine.
-type source interface {
-	Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Result)) gpu.Survey
-	// Release lets go of the driver, once the context of the sweeps has ended. A later sweep takes it up again.
-	Release() error
-}
 
 // Options are what a node's user decides, beyond the configuration.
 type Options struct {
@@ -31,6 +24,8 @@ type Options struct {
 	Wanted   gpu.Wanted
 	// ProcessOwners asks for the user of every process.
 	ProcessOwners bool
+	// System asks for the CPUs and the main memory.
+	System bool
 	// Events says that NextEvents will be called.
 	Events bool
 	Logger *zap.Logger
@@ -53,10 +48,11 @@ func (unobserved) ProviderFailed(string) {}
 
 // Node watches the GPUs of one machine.
 type Node struct {
-	cfg     Config
-	options Options
-	name    string
-	start   time.Time
+	cfg       Config
+	options   Options
+	name      string
+	addresses []string
+	start     time.Time
 
 	ctx    context.Context
 	cancel context.CancelFunc
@@ -65,9 +61,10 @@ type Node struct {
 	requests chan chan<- struct{}
 	stopped  chan struct{}
 
-	// collecting serializes Collect, and guards the poller.
+	// collecting serializes Collect, and guards these two.
 	collecting sync.Mutex
 	poller     *allocation.Poller
+	system     system.Meter
 
 	// mu guards what the sampler and Collect share. It is never held while waiting for the driver.
 	mu       sync.Mutex
@@ -92,26 +89,32 @@ func Start(cfg Config, options Options) *Node {
 	options.Wanted.Xids = true
 	n := &Node{
 		events: newEventQueue(options.Events),
-		cfg:    cfg, options: options, name: cfg.nodeName(), start: time.Now(),
+		cfg:    cfg, options: options, name: cfg.nodeName(), addresses: system.Addresses(), system: system.Meter{Root: cfg.RootPath},
+		start:    time.Now(),
 		requests: make(chan chan<- struct{}), stopped: make(chan struct{}),
 		devices: map[string]*deviceState{},
 		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
 	}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
-	n.source = worker.New(worker.Config{
-		LibraryPath: cfg.NVML.LibraryPath, CallTimeout: cfg.NVML.CallTimeout, Wanted: options.Wanted, Logger: options.Logger,
-		GPUFolder: cfg.onHost("/proc/driver/nvidia/gpus"),
-		Hooks:     worker.Hooks{Xids: n.hear, CallFailed: options.Observer.CallFailed, Restarted: options.Observer.WorkerRestarted},
-	})
+	if cfg.replays() {
+		n.noPIDs = nil
+	}
+	n.source = n.newSource()
 	n.poller = allocation.NewPoller(options.Observer.ProviderFailed, n.providers()...)
+	if options.System {
+		_, _ = n.system.Read() // The first interval begins here. A snapshot reports any error.
+	}
 	go n.sample()
 	return n
 }
 
 func (n *Node) identity() Identity {
 	n.pods.Refresh()
-	return Identity{Name: n.name, Kubernetes: os.Getenv(nodeNameVariable) != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || n.pods.Exist()}
+	return Identity{
+		Name: n.name, Addresses: n.addresses,
+		Kubernetes: os.Getenv(nodeNameVariable) != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || n.pods.Exist(),
+	}
 }
 
 // Close ends the workers and any Collect in progress, within about a second even if the driver hangs.

@@ -24,7 +24,7 @@ func (n *Node) problems(s *Snapshot) []gpu.Problem {
 	}
 	slices.SortFunc(problems, func(a, b gpu.Problem) int { return cmp.Compare(a.Subject, b.Subject) })
 	problems = append(slices.Clone(n.survey.Problems), problems...)
-	if !n.options.Wanted.Processes || len(s.GPUs) == 0 {
+	if !n.options.Wanted.Processes || len(s.GPUs) == 0 || n.cfg.replays() {
 		return problems
 	}
 

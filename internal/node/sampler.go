@@ -7,6 +7,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
 const (
@@ -99,8 +100,14 @@ func (n *Node) sweep(ctx context.Context, interrupt func(), now time.Time, depth
 }
 
 func (n *Node) owners() account.Owners {
-	if n.noPIDs != nil {
+	switch {
+	case n.cfg.replays(): // Its PIDs are another machine's.
+		return func(pid int) (workload.Process, bool) {
+			return workload.Process{PID: pid, Workload: workload.Identity{Kind: workload.Host}}, true
+		}
+	case n.noPIDs != nil:
 		return nil
+	default:
+		return n.resolver.Lookup
 	}
-	return n.resolver.Lookup
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 )
 
 // providerPatience is how long a snapshot waits for providers.
@@ -16,6 +17,7 @@ const providerPatience = time.Second
 // Identity says which node this is.
 type Identity struct {
 	Name       string
+	Addresses  []string
 	Kubernetes bool
 }
 
@@ -26,6 +28,7 @@ type Snapshot struct {
 	Start, Time time.Time
 	State       gpu.NodeState
 	GPUs        []account.GPU
+	System      system.Usage
 	Summary     account.Summary
 	// Problems say what is missing, and why.
 	Problems []gpu.Problem
@@ -62,7 +65,14 @@ func (n *Node) Collect(ctx context.Context) *Snapshot {
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.snapshot(time.Now(), reports)
+	s := n.snapshot(time.Now(), reports)
+	if n.options.System {
+		var err error
+		if s.System, err = n.system.Read(); err != nil {
+			s.Problems = append(s.Problems, gpu.Warn("system metrics", "The node's CPUs or memory cannot be read: "+err.Error()+". Mount the host's /proc under root_path."))
+		}
+	}
+	return s
 }
 
 func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {

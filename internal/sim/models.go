@@ -10,7 +10,7 @@ const mib = 1 << 20
 
 // model is what a kind of card answers. The figures are typical of each card, not captured from one.
 type model struct {
-	name string
+	name, architecture string
 	// values are in the driver's units.
 	values map[string]float64
 	// gpm holds each id's value at full load.
@@ -24,21 +24,21 @@ type model struct {
 
 var models = map[string]model{
 	"h100": {
-		name: "NVIDIA H100 80GB HBM3", idleWatts: 100, peakWatts: 700, links: 18, smsPerSlice: 16, gpm: hopperGPM(),
+		name: "NVIDIA H100 80GB HBM3", architecture: "Hopper", idleWatts: 100, peakWatts: 700, links: 18, smsPerSlice: 16, gpm: hopperGPM(),
 		values: map[string]float64{
 			"architecture": 9, "memory_total": 80 << 30, "memory_reserved": 512 * mib, "temperature": 54, "headroom": 33,
 			"sm_clock": 1980, "memory_clock": 2619, "pcie_generation": 5, "pcie_width": 16, "mig_mode": 0, "fabric_health": 1,
 		},
 	},
 	"a100": {
-		name: "NVIDIA A100-SXM4-80GB", idleWatts: 60, peakWatts: 400, links: 12, smsPerSlice: 14,
+		name: "NVIDIA A100-SXM4-80GB", architecture: "Ampere", idleWatts: 60, peakWatts: 400, links: 12, smsPerSlice: 14,
 		values: map[string]float64{
 			"architecture": 7, "memory_total": 80 << 30, "memory_reserved": 768 * mib, "temperature": 47,
 			"sm_clock": 1410, "memory_clock": 1593, "pcie_generation": 4, "pcie_width": 16, "mig_mode": 0,
 		},
 	},
 	"t4": {
-		name: "Tesla T4", idleWatts: 10, peakWatts: 70, retiresPages: true,
+		name: "Tesla T4", architecture: "Turing", idleWatts: 10, peakWatts: 70, retiresPages: true,
 		values: map[string]float64{
 			"architecture": 6, "memory_total": 16 << 30, "memory_reserved": 256 * mib, "temperature": 41,
 			"sm_clock": 1590, "memory_clock": 5000, "pcie_generation": 3, "pcie_width": 8,

@@ -130,6 +130,20 @@ func (n *Node) advance(i int, now float64) {
 
 func busID(gpu int) string { return fmt.Sprintf("00000000:%02X:00.0", 0x1a+gpu) }
 
+// values returns a GPU's single readings, in the driver's units.
+func (s *Scenario) values(i int, m model) map[string]float64 {
+	values := map[string]float64{"minor": float64(i), "power_limit": m.peakWatts * 1e3, "throttle": 0, "encoder": 0, "decoder": 0, "memory_used": 0}
+	for _, p := range s.processesOn(i) {
+		values["memory_used"] += float64(p.MemoryMiB * mib)
+	}
+	maps.Copy(values, m.values)
+	if s.GPUs[i].MIG != nil {
+		values["mig_mode"] = 1
+	}
+	maps.Copy(values, s.GPUs[i].Values)
+	return values
+}
+
 func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	s, g := &n.Scenario, &n.Scenario.GPUs[i]
 	fmt.Fprintln(w, "gpu", s.UUID(i), n.resets[i].at)
@@ -138,19 +152,12 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	w.faults(g.Faults)
 
 	used := map[uint32]int{}
-	values := map[string]float64{"minor": float64(i), "power_limit": m.peakWatts * 1e3, "throttle": 0, "encoder": 0, "decoder": 0}
 	for _, p := range s.processesOn(i) {
 		instance, _ := g.placeOf(p)
 		used[instance] += p.MemoryMiB * mib
-		values["memory_used"] += float64(p.MemoryMiB * mib)
 		fmt.Fprintln(w, "process", p.PID, instance, cmp.Or(p.Lists, "C"), uint64(p.MemoryMiB*mib))
 	}
-	maps.Copy(values, m.values)
-	if g.MIG != nil {
-		values["mig_mode"] = 1
-	}
-	maps.Copy(values, g.Values)
-	for name, value := range values {
+	for name, value := range s.values(i, m) {
 		fmt.Fprintln(w, "value", name, value)
 	}
 

@@ -96,7 +96,7 @@ func ParseYAML(t testing.TB, text string) *confmap.Conf {
 // Config is the receiver's configuration for this node, with more merged into it.
 func (r *Run) Config(more string) *confmap.Conf {
 	conf := ParseYAML(r.t, fmt.Sprintf(
-		"{collection_interval: 400ms, initial_delay: 400ms, node_name: %s, root_path: %s, nvml: {library_path: %s}}",
+		"{source: nvml, collection_interval: 400ms, initial_delay: 400ms, node_name: %s, root_path: %s, nvml: {library_path: %s}}",
 		r.Scenario.Name, r.Root, r.Library))
 	require.NoError(r.t, conf.Merge(ParseYAML(r.t, more)))
 	return conf

@@ -85,6 +85,8 @@ all_set:
       enabled: true
     nvidia.gpu.node.status:
       enabled: true
+    nvidia.gpu.node.user.device.count:
+      enabled: true
     nvidia.gpu.node.utilization:
       enabled: true
     nvidia.gpu.node.xgpu.compute.utilization:
@@ -182,6 +184,14 @@ all_set:
     nvidia.gpu.xgpu.policy:
       enabled: true
     nvidia.gpu.xid.errors:
+      enabled: true
+    system.cpu.logical.count:
+      enabled: true
+    system.cpu.utilization:
+      enabled: true
+    system.memory.limit:
+      enabled: true
+    system.memory.usage:
       enabled: true
     xgpu_core_percentage_total:
       enabled: true
@@ -355,6 +365,8 @@ none_set:
       enabled: false
     nvidia.gpu.node.status:
       enabled: false
+    nvidia.gpu.node.user.device.count:
+      enabled: false
     nvidia.gpu.node.utilization:
       enabled: false
     nvidia.gpu.node.xgpu.compute.utilization:
@@ -452,6 +464,14 @@ none_set:
     nvidia.gpu.xgpu.policy:
       enabled: false
     nvidia.gpu.xid.errors:
+      enabled: false
+    system.cpu.logical.count:
+      enabled: false
+    system.cpu.utilization:
+      enabled: false
+    system.memory.limit:
+      enabled: false
+    system.memory.usage:
       enabled: false
     xgpu_core_percentage_total:
       enabled: false

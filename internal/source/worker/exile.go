@@ -60,6 +60,9 @@ func (s *Supervisor) recount(count int) {
 			e.shifted, e.retry, e.last = true, retry{}, nil
 		}
 	}
+	if count != s.count || s.excluded == nil {
+		s.excluded = map[int]bool{}
+	}
 	s.count = count
 }
 

@@ -58,10 +58,10 @@ func (p *pass) discover() *death {
 		return &death{reason: r.Failure.Error()}
 	}
 	p.recount(r.Count)
-	hadAny := len(p.polled) > 0
+	before, skipped := p.polled, len(p.excluded)
 	p.polled, p.silent = nil, map[int]*gpu.Failure{}
 	for index := range r.Count {
-		if p.isExiled(index) {
+		if p.isExiled(index) || p.excluded[index] {
 			continue
 		}
 		r, died := p.main.call(p.ctx, request{Op: opIdentify, Index: index}, p.cfg.CallTimeout)
@@ -69,16 +69,22 @@ func (p *pass) discover() *death {
 		case died != nil:
 			p.banish(index, "", died)
 			return died
-		case r.Failure == nil:
-			p.found(r.Device)
-		case r.Failure.Fault == gpu.DriverDown:
+		case r.Failure != nil && r.Failure.Fault == gpu.DriverDown:
 			return &death{reason: r.Failure.Error()}
-		default:
+		case r.Failure != nil:
 			p.silent[index] = r.Failure
+		case p.cfg.Selection.Admits(r.Device):
+			p.found(r.Device)
+		case skipped > 0:
+			// An excluded GPU has moved, so a selected one may have its old index.
+			p.excluded, p.polled = nil, before
+			return p.discover()
+		default:
+			p.excluded[index] = true
 		}
 	}
 	// A container that has lost its devices fails for every GPU. A new worker tells that from broken GPUs.
-	if !p.fresh && hadAny && len(p.polled) == 0 && p.unexplainedSilence() {
+	if !p.fresh && len(before) > 0 && len(p.polled) == 0 && p.unexplainedSilence() {
 		return &death{reason: "no GPU can be opened any more"}
 	}
 	return nil
@@ -144,7 +150,7 @@ func (p *pass) failed(device gpu.Device, failure *gpu.Failure) {
 // conclude reports the GPUs that the pass did not reach, and the state of the node.
 func (p *pass) conclude() {
 	mute := p.muteIndexes()
-	present := len(p.polled) + len(mute) + p.barredCount()
+	present := len(p.polled) + len(mute) + p.barredCount() + len(p.excluded)
 	for uuid, device := range p.known {
 		if slices.ContainsFunc(p.polled, func(d gpu.Device) bool { return d.UUID == uuid }) {
 			continue
@@ -167,11 +173,17 @@ func (p *pass) conclude() {
 	}
 
 	p.survey = gpu.Survey{State: gpu.NodeOK}
+	strangers := 0
 	for index, failure := range mute {
-		p.stranger(index, failure)
+		if p.cfg.Selection.MayAdmit(index) {
+			p.stranger(index, failure)
+			strangers++
+		}
 	}
-	if present > 0 {
-		p.restart = retry{}
+	if p.survey.Problems = append(p.survey.Problems, p.cfg.Selection.Problems()...); present > 0 {
+		if p.restart = (retry{}); len(p.known)+strangers == 0 {
+			p.survey.State, p.survey.Problems = gpu.NoGPU, append(p.survey.Problems, gpu.NoneSelected())
+		}
 		return
 	}
 	p.survey.State = gpu.NoGPU

@@ -19,6 +19,7 @@ type Config struct {
 	LibraryPath string
 	CallTimeout time.Duration
 	Wanted      gpu.Wanted
+	Selection   *gpu.Selection
 	// GPUFolder is where the kernel module has an entry for each GPU.
 	GPUFolder string
 	Logger    *zap.Logger
@@ -54,8 +55,10 @@ type Supervisor struct {
 	// polled holds the GPUs that the last full pass read.
 	polled []gpu.Device
 	count  int
-	exiles []*exile
-	survey gpu.Survey
+	// excluded holds the indexes of the GPUs that are not to be read. This worker is not asked about them again.
+	excluded map[int]bool
+	exiles   []*exile
+	survey   gpu.Survey
 }
 
 // New returns a Supervisor. The first Sweep starts its worker.
@@ -84,7 +87,7 @@ func (s *Supervisor) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.R
 			break
 		}
 		if fresh {
-			depth = gpu.Full
+			depth, s.excluded = gpu.Full, nil
 		}
 		p := pass{Supervisor: s, ctx: ctx, emit: emit, fresh: fresh}
 		died := p.run(depth)
@@ -103,6 +106,9 @@ func (s *Supervisor) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.R
 	}
 	return s.survey
 }
+
+// LacksLibrary reports whether the last attempt found no NVML in this build or on this host.
+func (s *Supervisor) LacksLibrary() bool { return s.down.noLibrary }
 
 // start reports whether a worker is ready. It waits for a new one only briefly, and looks again in later sweeps.
 func (s *Supervisor) start(ctx context.Context) bool {

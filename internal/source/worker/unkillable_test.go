@@ -24,7 +24,7 @@ func sweepUnkillable(t *testing.T, scenario sim.Scenario, lasting time.Duration)
 	node, err := sim.New(t.TempDir(), scenario)
 	require.NoError(t, err)
 	s := New(Config{
-		LibraryPath: node.Library, CallTimeout: 500 * time.Millisecond, Wanted: gpu.Everything(), Logger: zap.NewNop(),
+		LibraryPath: node.Library, CallTimeout: 500 * time.Millisecond, Wanted: gpu.Everything(), Logger: zap.NewNop(), Selection: &gpu.Selection{},
 		Hooks: Hooks{Xids: func([]gpu.Xid) {}, CallFailed: func(string) {}, Restarted: func() {}},
 	})
 	over := make(chan struct{})

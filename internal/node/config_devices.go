@@ -1,0 +1,43 @@
+package node
+
+import (
+	"errors"
+	"fmt"
+
+	"go.opentelemetry.io/collector/confmap"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// DevicesConfig says which GPUs are read: those that are included, or all, less those that are excluded.
+// Each entry is a UUID, an index, index:minor or a PCI bus id, or several of those with commas between them.
+type DevicesConfig struct {
+	Include []string `mapstructure:"include"`
+	Exclude []string `mapstructure:"exclude"`
+}
+
+// Unmarshal takes a list or a single value for each key. YAML reads an index as a number, which is turned into text.
+func (c *DevicesConfig) Unmarshal(conf *confmap.Conf) error {
+	raw := conf.ToStringMap()
+	for key, value := range raw {
+		list, isList := value.([]any)
+		if !isList {
+			list = []any{value}
+		}
+		entries := []string{}
+		for _, entry := range list {
+			if entry != nil {
+				entries = append(entries, fmt.Sprint(entry))
+			}
+		}
+		raw[key] = entries
+	}
+	type plain DevicesConfig
+	return confmap.NewFromStringMap(raw).Unmarshal((*plain)(c))
+}
+
+func (c *DevicesConfig) selection() (*gpu.Selection, error) {
+	include, includeErr := gpu.ParseSelectors("devices.include", c.Include)
+	exclude, excludeErr := gpu.ParseSelectors("devices.exclude", c.Exclude)
+	return &gpu.Selection{Include: include, Exclude: exclude}, errors.Join(includeErr, excludeErr)
+}

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package smi
+
+import "os/exec"
+
+func confine(*exec.Cmd) {}

@@ -1,0 +1,105 @@
+// Package system reads a node's CPUs, main memory and addresses, for collectors without the host metrics receiver.
+package system
+
+import (
+	"cmp"
+	"net"
+	"path/filepath"
+	"slices"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// Usage is the node's over an interval. What is not known is absent.
+type Usage struct {
+	CPUs gpu.Num
+	// Modes holds the share of the CPUs' time in each mode, and States the bytes of memory in each state.
+	// Both have OpenTelemetry's names.
+	Modes, States []Part
+	Memory        gpu.Num
+}
+
+// Part is a named part of a whole.
+type Part struct {
+	Name  string
+	Value float64
+}
+
+// Meter reads the host that is mounted at Root.
+type Meter struct {
+	Root  string
+	times []Part
+}
+
+// Read returns the use since the last call.
+func (m *Meter) Read() (u Usage, err error) {
+	proc, err := procfs.NewFS(filepath.Join(m.Root, "proc"))
+	if err != nil {
+		return u, err
+	}
+	stat, statErr := proc.Stat()
+	if statErr == nil && len(stat.CPU) > 0 {
+		u.CPUs, u.Modes = gpu.Some(float64(len(stat.CPU))), m.advance(stat.CPUTotal)
+	}
+	memory, err := proc.Meminfo()
+	if err == nil && memory.MemTotalBytes != nil {
+		u.Memory, u.States = gpu.Some(float64(*memory.MemTotalBytes)), statesOf(&memory)
+	}
+	return u, cmp.Or(statErr, err)
+}
+
+func (m *Meter) advance(t procfs.CPUStat) []Part {
+	before := m.times
+	m.times = []Part{
+		{"user", t.User},
+		{"system", t.System},
+		{"nice", t.Nice},
+		{"idle", t.Idle},
+		{"iowait", t.Iowait},
+		{"interrupt", t.IRQ + t.SoftIRQ},
+		{"steal", t.Steal},
+	}
+	shares, total := slices.Clone(m.times), 0.0
+	for i := range before {
+		// The kernel's count of iowait can fall.
+		shares[i].Value = max(shares[i].Value-before[i].Value, 0)
+		total += shares[i].Value
+	}
+	if total == 0 {
+		return nil
+	}
+	for i := range shares {
+		shares[i].Value /= total
+	}
+	return shares
+}
+
+// statesOf divides the memory into parts that add up to its total.
+func statesOf(m *procfs.Meminfo) []Part {
+	if m.MemFreeBytes == nil || m.BuffersBytes == nil || m.CachedBytes == nil {
+		return nil
+	}
+	free, buffers, cached := float64(*m.MemFreeBytes), float64(*m.BuffersBytes), float64(*m.CachedBytes)
+	if m.SReclaimableBytes != nil {
+		cached += float64(*m.SReclaimableBytes)
+	}
+	states := []Part{{"free", free}, {"buffers", buffers}, {"cached", cached}}
+	if used := float64(*m.MemTotalBytes) - free - buffers - cached; used >= 0 {
+		states = append(states, Part{"used", used})
+	}
+	return states
+}
+
+// Addresses returns those of the collector's network namespace, without loopback and link-local ones.
+func Addresses() (addresses []string) {
+	all, _ := net.InterfaceAddrs() // Without them the attribute is absent.
+	for _, address := range all {
+		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
+			addresses = append(addresses, network.IP.String())
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}
