@@ -6,10 +6,13 @@ TOOL := go tool -modfile=internal/tools/go.mod
 # NVML's symbols are resolved when they are first called. With eager binding the collector dies before main.
 LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
 
-.PHONY: build run test test-integration test-kubernetes golden generate check-generated check-portable lint clean
+ARCHES ?= amd64 arm64
+
+.PHONY: build run dist test test-integration test-kubernetes golden generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
+	CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/ ./cmd/gpu-doctor
 
 $(BUILD)/collector/go.sum: builder-config.yaml go.mod
 	$(TOOL) builder --config builder-config.yaml --skip-compilation
@@ -19,10 +22,14 @@ run: build
 	go build -o $(BUILD)/simnode ./internal/sim/simnode
 	scripts/run.sh
 
+dist: $(BUILD)/collector/go.sum
+	LDFLAGS='$(LDFLAGS)' scripts/dist.sh $(ARCHES)
+
 test: build
 	go test -race -parallel 6 ./...
 
 test-integration: build check-portable $(BUILD)/tools/prometheus
+	$(MAKE) dist ARCHES=$$(go env GOHOSTARCH)
 	go test -tags integration -count=1 -timeout 30m ./test/integration
 
 test-kubernetes: build
@@ -33,10 +40,11 @@ golden: build
 
 generate:
 	scripts/generate.sh
+	go run ./internal/deploygen deploy
 
 check-generated: generate
 	go mod tidy -diff
-	git diff --exit-code -- README.md documentation.md 'generated_*' internal/metadata 'internal/metadatatest/*'
+	git diff --exit-code -- README.md documentation.md 'generated_*' internal/metadata internal/metadatatest deploy/grafana deploy/prometheus/dcgm.yaml
 	test -z "$$(git ls-files --others --exclude-standard -- '*generated_*')"
 
 check-portable: $(BUILD)/collector/go.sum

@@ -881,6 +881,12 @@ metrics:
     unit: "{error}"
     sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
     attributes: [nvidia.gpu.xid.code]
+  nvidia.gpu.xid.last:
+    enabled: true
+    description: The code of the last Xid error. Absent until there has been one.
+    stability: development
+    unit: "{code}"
+    gauge: {value_type: int}
   system.cpu.logical.count:
     enabled: false
     description: The node's logical CPUs.

@@ -126,6 +126,7 @@ func TestApplicationsXidNamesItsWorkloadAndLeavesTheGPUHealthy(t *testing.T) {
 	r.Event(xid, ".xid.code=43", ".mig.instance_id=2", "k8s.pod.name=right")
 	s := r.Settled()
 	s.Expect(1, r.GPU(0), ".xid.errors", ".xid.code=31")
+	s.Expect(68, r.GPU(0), ".xid.last")
 	s.Expect(3, "node", ".node.device.count", "hw.state=ok")
 	assert.Empty(t, r.Events(change))
 }

@@ -92,12 +92,14 @@ func (r eventRecorder) recordChange(e *node.Event) details {
 		options = append(options, metadata.WithNvidiaGpuHealthPreviousStateEventAttribute(string(c.Previous)))
 	}
 	body := fmt.Sprintf("%s is %s", e.Device, c.State)
+	remedy := ""
 	if active := c.Active(); len(active) > 0 {
+		remedy = " " + active[0].Remedy
 		options, body = append(options, metadata.WithNvidiaGpuHealthReasonEventAttribute(string(active[0].Reason))), body+": "+health.Describe(active)
 	}
 	if c.Cause != "" {
 		body += " (" + c.Cause + ")"
 	}
 	r.lb.RecordNvidiaGpuHealthChangeEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time), metadata.MapAttributeHwState[string(c.State)], options...)
-	return details{healthSeverities[c.State], body + ".", pcommon.NewMap()}
+	return details{healthSeverities[c.State], body + "." + remedy, pcommon.NewMap()}
 }

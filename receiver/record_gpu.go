@@ -38,6 +38,7 @@ func (r *recorder) recordGPU(g *account.GPU) {
 	for code, count := range g.Xids {
 		mb.RecordNvidiaGpuXidErrorsDataPoint(r.now, int64(count), int64(code))
 	}
+	r.integer(mb.RecordNvidiaGpuXidLastDataPoint, g.LastXid)
 	doubleBy(r, mb.RecordHwGpuUtilizationDataPoint, g.Busy, metadata.AttributeHwGpuTaskGeneral)
 	r.double(mb.RecordNvidiaGpuAllocationShareDataPoint, g.Held)
 	r.recordValues(&g.Values)

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Runs the built collector on this host's GPUs, or on a simulated node where there is no driver.
+# Shows this host's GPUs, or a simulated node where there is no driver, and runs the built collector on them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-configs=(--config deploy/collector/local.yaml)
+configs=(--config deploy/collector/host.yaml --config "yaml:receivers::nvidia_gpu::collection_interval: 5s"
+  --config "yaml:service::telemetry::logs::level: warn")
 simulator=()
 
 # /dev/nvidiactl proves nothing: the library creates it even without a driver.
@@ -28,5 +29,10 @@ if [[ -n ${OTEL_EXPORTER_OTLP_ENDPOINT:-} ]]; then
     --config "yaml:service::pipelines::metrics::exporters: [prometheus, $exporter]")
 fi
 
-echo "Metrics: http://127.0.0.1:${PORT:-9464}/metrics    Stop with Ctrl-C."
-exec "${simulator[@]}" _build/otelcol-gpu "${configs[@]}"
+# The simulated node's kubelet answers only while simnode runs, so both programs run under it.
+exec "${simulator[@]}" bash -c '
+  echo
+  _build/gpu-doctor "$@"
+  echo
+  echo "Metrics: http://${LISTEN_ADDRESS:-127.0.0.1}:${PORT:-9464}/metrics    Stop with Ctrl-C."
+  exec _build/otelcol-gpu "$@"' run "${configs[@]}"

@@ -18,7 +18,8 @@ type GPU struct {
 	Health gpu.Health
 	Issues []health.Issue
 	// Xids counts each code since Start.
-	Xids map[int]int
+	Xids    map[int]int
+	LastXid gpu.Num
 	// Start is when its counters were 0.
 	Start time.Time
 	// Read is false if it gave no reading in this interval.

@@ -66,7 +66,9 @@ type Survey struct {
 	State NodeState
 	// Unidentified counts GPUs that failed before they could say who they are.
 	Unidentified int
-	Problems     []Problem
+	// Forbidden counts those that this process may not ask.
+	Forbidden int
+	Problems  []Problem
 }
 
 // Severity ranks problems.

@@ -95,7 +95,7 @@ func (t *Tracker) Status() Status {
 			active = gpu.Opt[bool]{}
 		}
 		if active.OK {
-			s.Issues = append(s.Issues, Issue{rule.reason, active.V, rule.meaning})
+			s.Issues = append(s.Issues, Issue{rule.reason, active.V, rule.meaning, rule.remedy})
 		}
 		if active.V && s.State == gpu.Healthy {
 			s.State = rule.state

@@ -1847,6 +1847,26 @@ func (ms *NvidiaGpuXidErrorsMetricConfig) Unmarshal(parser *confmap.Conf) error 
 	return nil
 }
 
+// NvidiaGpuXidLastMetricConfig provides config for the nvidia.gpu.xid.last metric.
+type NvidiaGpuXidLastMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuXidLastMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // SystemCPULogicalCountMetricConfig provides config for the system.cpu.logical.count metric.
 type SystemCPULogicalCountMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -2121,6 +2141,7 @@ type MetricsConfig struct {
 	NvidiaGpuXgpuMemoryUtilization           NvidiaGpuXgpuMemoryUtilizationMetricConfig           `mapstructure:"nvidia.gpu.xgpu.memory.utilization"`
 	NvidiaGpuXgpuPolicy                      NvidiaGpuXgpuPolicyMetricConfig                      `mapstructure:"nvidia.gpu.xgpu.policy"`
 	NvidiaGpuXidErrors                       NvidiaGpuXidErrorsMetricConfig                       `mapstructure:"nvidia.gpu.xid.errors"`
+	NvidiaGpuXidLast                         NvidiaGpuXidLastMetricConfig                         `mapstructure:"nvidia.gpu.xid.last"`
 	SystemCPULogicalCount                    SystemCPULogicalCountMetricConfig                    `mapstructure:"system.cpu.logical.count"`
 	SystemCPUUtilization                     SystemCPUUtilizationMetricConfig                     `mapstructure:"system.cpu.utilization"`
 	SystemMemoryLimit                        SystemMemoryLimitMetricConfig                        `mapstructure:"system.memory.limit"`
@@ -2408,6 +2429,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		NvidiaGpuXidErrors: NvidiaGpuXidErrorsMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuXidLast: NvidiaGpuXidLastMetricConfig{
 			Enabled: true,
 		},
 		SystemCPULogicalCount: SystemCPULogicalCountMetricConfig{

@@ -812,6 +812,9 @@ var MetricsInfo = metricsInfo{
 		Name:       "nvidia.gpu.xid.errors",
 		Attributes: []string{"nvidia.gpu.xid.code"},
 	},
+	NvidiaGpuXidLast: metricInfo{
+		Name: "nvidia.gpu.xid.last",
+	},
 	SystemCPULogicalCount: metricInfo{
 		Name: "system.cpu.logical.count",
 	},
@@ -936,6 +939,7 @@ type metricsInfo struct {
 	NvidiaGpuXgpuMemoryUtilization           metricInfo
 	NvidiaGpuXgpuPolicy                      metricInfo
 	NvidiaGpuXidErrors                       metricInfo
+	NvidiaGpuXidLast                         metricInfo
 	SystemCPULogicalCount                    metricInfo
 	SystemCPUUtilization                     metricInfo
 	SystemMemoryLimit                        metricInfo
@@ -5769,6 +5773,56 @@ func newMetricNvidiaGpuXidErrors(cfg NvidiaGpuXidErrorsMetricConfig) metricNvidi
 	return m
 }
 
+type metricNvidiaGpuXidLast struct {
+	data     pmetric.Metric               // data buffer for generated metric.
+	config   NvidiaGpuXidLastMetricConfig // metric config provided by user.
+	capacity int                          // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.xid.last metric with initial data.
+func (m *metricNvidiaGpuXidLast) init() {
+	m.data.SetName("nvidia.gpu.xid.last")
+	m.data.SetDescription("The code of the last Xid error. Absent until there has been one.")
+	m.data.SetUnit("{code}")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuXidLast) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuXidLast) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuXidLast) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuXidLast(cfg NvidiaGpuXidLastMetricConfig) metricNvidiaGpuXidLast {
+	m := metricNvidiaGpuXidLast{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricSystemCPULogicalCount struct {
 	data     pmetric.Metric                    // data buffer for generated metric.
 	config   SystemCPULogicalCountMetricConfig // metric config provided by user.
@@ -6331,6 +6385,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuXgpuMemoryUtilization           metricNvidiaGpuXgpuMemoryUtilization
 	metricNvidiaGpuXgpuPolicy                      metricNvidiaGpuXgpuPolicy
 	metricNvidiaGpuXidErrors                       metricNvidiaGpuXidErrors
+	metricNvidiaGpuXidLast                         metricNvidiaGpuXidLast
 	metricSystemCPULogicalCount                    metricSystemCPULogicalCount
 	metricSystemCPUUtilization                     metricSystemCPUUtilization
 	metricSystemMemoryLimit                        metricSystemMemoryLimit
@@ -6457,6 +6512,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuXgpuMemoryUtilization:           newMetricNvidiaGpuXgpuMemoryUtilization(mbc.Metrics.NvidiaGpuXgpuMemoryUtilization),
 		metricNvidiaGpuXgpuPolicy:                      newMetricNvidiaGpuXgpuPolicy(mbc.Metrics.NvidiaGpuXgpuPolicy),
 		metricNvidiaGpuXidErrors:                       newMetricNvidiaGpuXidErrors(mbc.Metrics.NvidiaGpuXidErrors),
+		metricNvidiaGpuXidLast:                         newMetricNvidiaGpuXidLast(mbc.Metrics.NvidiaGpuXidLast),
 		metricSystemCPULogicalCount:                    newMetricSystemCPULogicalCount(mbc.Metrics.SystemCPULogicalCount),
 		metricSystemCPUUtilization:                     newMetricSystemCPUUtilization(mbc.Metrics.SystemCPUUtilization),
 		metricSystemMemoryLimit:                        newMetricSystemMemoryLimit(mbc.Metrics.SystemMemoryLimit),
@@ -6840,6 +6896,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuXgpuMemoryUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuPolicy.emit(ils.Metrics())
 	mb.metricNvidiaGpuXidErrors.emit(ils.Metrics())
+	mb.metricNvidiaGpuXidLast.emit(ils.Metrics())
 	mb.metricSystemCPULogicalCount.emit(ils.Metrics())
 	mb.metricSystemCPUUtilization.emit(ils.Metrics())
 	mb.metricSystemMemoryLimit.emit(ils.Metrics())
@@ -7338,6 +7395,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuXgpuPolicyDataPoint(ts pcommon.Timestam
 // RecordNvidiaGpuXidErrorsDataPoint adds a data point to nvidia.gpu.xid.errors metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuXidErrorsDataPoint(ts pcommon.Timestamp, val int64, nvidiaGpuXidCodeAttributeValue int64) {
 	mb.metricNvidiaGpuXidErrors.recordDataPoint(mb.startTime, ts, val, nvidiaGpuXidCodeAttributeValue)
+}
+
+// RecordNvidiaGpuXidLastDataPoint adds a data point to nvidia.gpu.xid.last metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuXidLastDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuXidLast.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordSystemCPULogicalCountDataPoint adds a data point to system.cpu.logical.count metric.

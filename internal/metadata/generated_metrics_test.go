@@ -342,6 +342,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuXidErrorsDataPoint(ts, 1, 19)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuXidLastDataPoint(ts, 1)
 
 			allMetricsCount++
 			mb.RecordSystemCPULogicalCountDataPoint(ts, 1)
@@ -1739,6 +1742,18 @@ func TestMetricsBuilder(t *testing.T) {
 					nvidiaGpuXidCodeAttrVal, ok := dp.Attributes().Get("nvidia.gpu.xid.code")
 					assert.True(t, ok)
 					assert.EqualValues(t, 19, nvidiaGpuXidCodeAttrVal.Int())
+				case "nvidia.gpu.xid.last":
+					assert.False(t, validatedMetrics["nvidia.gpu.xid.last"], "Found a duplicate in the metrics slice: nvidia.gpu.xid.last")
+					validatedMetrics["nvidia.gpu.xid.last"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The code of the last Xid error. Absent until there has been one.", mi.Description())
+					assert.Equal(t, "{code}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
 				case "system.cpu.logical.count":
 					assert.False(t, validatedMetrics["system.cpu.logical.count"], "Found a duplicate in the metrics slice: system.cpu.logical.count")
 					validatedMetrics["system.cpu.logical.count"] = true

@@ -17,8 +17,9 @@ type deviceState struct {
 
 	health health.Tracker
 	// status is its health as last announced.
-	status health.Status
-	xids   map[int]int
+	status  health.Status
+	xids    map[int]int
+	lastXid gpu.Num
 }
 
 // outcome is that of a GPU's last reading.
@@ -75,7 +76,7 @@ func (n *Node) hear(xids []gpu.Xid) {
 		if d == nil {
 			continue
 		}
-		d.xids[x.Code] += x.Count
+		d.xids[x.Code], d.lastXid = d.xids[x.Code]+x.Count, gpu.Some(float64(x.Code))
 		// Some libraries say instance 0 where they mean none.
 		if !d.mig {
 			x.Instance = gpu.Opt[int]{}

@@ -28,8 +28,10 @@ type Snapshot struct {
 	Start, Time time.Time
 	State       gpu.NodeState
 	GPUs        []account.GPU
-	System      system.Usage
-	Summary     account.Summary
+	// Unread counts the GPUs that are there and not in GPUs, because they cannot be identified or may not be opened.
+	Unread  int
+	System  system.Usage
+	Summary account.Summary
 	// Problems say what is missing, and why.
 	Problems []gpu.Problem
 }
@@ -85,8 +87,9 @@ func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
 	s.GPUs = n.ledger.Settle(now, health, table)
 	for i := range s.GPUs {
 		d := n.devices[s.GPUs[i].Device.UUID]
-		s.GPUs[i].Issues, s.GPUs[i].Xids = d.status.Issues, maps.Clone(d.xids)
+		s.GPUs[i].Issues, s.GPUs[i].Xids, s.GPUs[i].LastXid = d.status.Issues, maps.Clone(d.xids), d.lastXid
 	}
+	s.Unread = n.survey.Unidentified + n.survey.Forbidden + len(n.devices) - len(health)
 	s.Summary = account.Summarize(s.GPUs, n.survey.Unidentified, table.Pending)
 	if s.State == "" && len(s.GPUs) > 0 { // The first sweep is still under way.
 		s.State, s.Summary = gpu.NodeOK, account.Summary{}

@@ -47,19 +47,22 @@ func startCluster(t *testing.T, scraped bool, prometheusConfig, receiverConfig s
 	c := &cluster{t: t, address: harness.FreeAddress(t)}
 	var targets []string
 	for _, run := range runs {
-		extra := "exporters: {otlp_http/prometheus: {endpoint: 'http://" + c.address + "/api/v1/otlp'}}\n" +
-			"service: {pipelines: {metrics: {exporters: [otlp_http, otlp_http/prometheus]}}}"
+		// The shipped configuration delivers to Prometheus, and this exporter to the test.
+		node := &harness.Collector{Run: run, Files: []string{"deploy/collector/to-prometheus.yaml"}, Environment: []string{"PROMETHEUS_URL=http://" + c.address}}
+		exporter := "otlp_http/prometheus"
 		if scraped {
-			targets = append(targets, harness.FreeAddress(t))
-			extra = "exporters: {prometheus: {endpoint: '" + targets[len(targets)-1] + "'}}\n" +
-				"service: {pipelines: {metrics: {exporters: [otlp_http, prometheus]}}}"
+			targets, exporter = append(targets, harness.FreeAddress(t)), "prometheus"
+			_, port, _ := strings.Cut(targets[len(targets)-1], ":")
+			node.Files, node.Environment = []string{"deploy/collector/host.yaml"}, []string{"PORT=" + port}
 		}
-		c.nodes = append(c.nodes, &harness.Collector{Run: run, Extra: extra})
+		node.Extra = "exporters: {otlp_http: {endpoint: '${env:OTLP_ENDPOINT}', sending_queue: {num_consumers: 1}}}\n" +
+			"service: {pipelines: {metrics: {exporters: [otlp_http, " + exporter + "]}}}"
+		c.nodes = append(c.nodes, node)
 	}
 
 	dir := t.TempDir()
 	config := fmt.Sprintf("global: {scrape_interval: 500ms, evaluation_interval: 1s}\n"+
-		"scrape_configs: [{job_name: gpu, static_configs: [{targets: [%s]}]}]\n%s", strings.Join(targets, ", "), prometheusConfig)
+		"scrape_configs: [{job_name: gpu, honor_labels: true, static_configs: [{targets: [%s]}]}]\n%s", strings.Join(targets, ", "), prometheusConfig)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
 	cmd := exec.CommandContext(t.Context(), fixture.Built(t, "tools/prometheus"), "--web.enable-otlp-receiver", "--web.listen-address="+c.address, "--log.level=warn")
 	cmd.Dir, cmd.Stderr = dir, t.Output()

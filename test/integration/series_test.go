@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -63,7 +62,7 @@ func TestPrometheusKeepsEverySeriesAndSumsAreRight(t *testing.T) {
 // Prometheus adds the unit to a name, and _total to a counter's.
 var suffixes = regexp.MustCompile(`(_(ratio|bytes|seconds|joules|watts|hertz|celsius))?(_total)?$`)
 
-var addedLabels = regexp.MustCompile(`^(__name__|(exported_)?(job|instance)|otel_scope_.*)$`)
+var addedLabels = regexp.MustCompile(`^(__name__|job|instance)$`)
 
 func seriesKey(id, name string, labels map[string]string) string {
 	return fmt.Sprint(id, suffixes.ReplaceAllString(name, ""), labels)
@@ -82,7 +81,7 @@ func (c *cluster) holdsExactly(t *assert.CollectT, points []harness.Point) {
 	found, err := c.query(`{__name__=~"hw_.+|nvidia_.+"}`)
 	require.NoError(t, err)
 	for _, s := range found {
-		id, name := cmp.Or(s.labels["exported_instance"], s.labels["instance"]), s.labels["__name__"]
+		id, name := s.labels["instance"], s.labels["__name__"]
 		for label := range s.labels {
 			if addedLabels.MatchString(label) {
 				delete(s.labels, label)

@@ -185,6 +185,8 @@ all_set:
       enabled: true
     nvidia.gpu.xid.errors:
       enabled: true
+    nvidia.gpu.xid.last:
+      enabled: true
     system.cpu.logical.count:
       enabled: true
     system.cpu.utilization:
@@ -464,6 +466,8 @@ none_set:
     nvidia.gpu.xgpu.policy:
       enabled: false
     nvidia.gpu.xid.errors:
+      enabled: false
+    nvidia.gpu.xid.last:
       enabled: false
     system.cpu.logical.count:
       enabled: false

@@ -118,10 +118,11 @@ func (s *eventSet) gather() (xids []gpu.Xid) {
 		at := slices.IndexFunc(xids, func(have gpu.Xid) bool {
 			return have.UUID == x.UUID && have.Code == x.Code && have.Instance == x.Instance
 		})
-		if at < 0 {
-			at, xids = len(xids), append(xids, x)
+		// The latest stays last.
+		if x.Count = 1; at >= 0 {
+			x.Count, xids = xids[at].Count+1, slices.Delete(xids, at, at+1)
 		}
-		xids[at].Count++
+		xids = append(xids, x)
 	}
 	return xids
 }

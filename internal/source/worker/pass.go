@@ -209,6 +209,7 @@ func (p *pass) muteIndexes() map[int]*gpu.Failure {
 func (p *pass) stranger(index int, failure *gpu.Failure) {
 	problem := gpu.Problem{Subject: fmt.Sprintf("GPU %d", index), Severity: gpu.Error}
 	if failure.Fault == gpu.Denied {
+		p.survey.Forbidden++
 		problem.Severity = gpu.Warning
 		problem.Message = fmt.Sprintf("GPU %d may not be opened: %s. Give the collector access to its /dev/nvidia* file.", index, failure.Text)
 	} else {

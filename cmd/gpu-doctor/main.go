@@ -1,0 +1,132 @@
+// Command gpu-doctor shows a node's GPUs and workloads as the nvidia_gpu receiver sees them, and says what is missing,
+// why, and the remedy.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"go.uber.org/zap"
+	"golang.org/x/term"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+)
+
+// The exit statuses.
+const (
+	healthy = iota
+	unhealthy
+	misused
+)
+
+const usage = `Usage: gpu-doctor [--config FILE]... [--watch] [--output table|json|yaml]
+
+Shows the node's GPUs and workloads, then what is missing and why.
+Exits with 0 if every GPU is read and healthy, 1 if not, and 2 for a wrong command or configuration.
+
+`
+
+type options struct {
+	configs  []string
+	receiver string
+	watch    bool
+	interval time.Duration
+	write    func(io.Writer, *report) error
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(status)
+}
+
+func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
+	o, err := parseFlags(arguments, out)
+	if errors.Is(err, flag.ErrHelp) {
+		return healthy
+	}
+	var cfg node.Config
+	if err == nil {
+		cfg, err = loadConfig(ctx, o.configs, o.receiver)
+	}
+	if err != nil {
+		fmt.Fprintln(errs, "gpu-doctor:", err)
+		return misused
+	}
+	status, err := examine(ctx, cfg, o, out)
+	if err != nil {
+		fmt.Fprintln(errs, "gpu-doctor:", err)
+	}
+	return status
+}
+
+func parseFlags(arguments []string, out io.Writer) (o options, err error) {
+	flags := flag.NewFlagSet("gpu-doctor", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("config", "the collector's configuration `file`; several are merged, as the collector does", func(uri string) error {
+		o.configs = append(o.configs, uri)
+		return nil
+	})
+	flags.StringVar(&o.receiver, "receiver", "", "the receiver's `id`, where the configuration has several")
+	flags.BoolVar(&o.watch, "watch", false, "refresh until interrupted")
+	flags.DurationVar(&o.interval, "interval", time.Second, "how long to measure for")
+	format := flags.String("output", "table", "the `format`: table, json or yaml")
+	if err = flags.Parse(arguments); errors.Is(err, flag.ErrHelp) {
+		fmt.Fprint(out, usage)
+		flags.SetOutput(out)
+		flags.PrintDefaults()
+	}
+	switch o.write = writers[*format]; {
+	case err != nil:
+	case flags.NArg() > 0:
+		err = fmt.Errorf("%q is not a flag. A configuration goes after --config", flags.Arg(0))
+	case o.write == nil:
+		err = fmt.Errorf("--output: %q is not one of table, json, yaml", *format)
+	case o.interval < 200*time.Millisecond:
+		err = fmt.Errorf("--interval: %q is not a duration of at least 200ms", o.interval)
+	case o.watch && *format == "table" && isTerminal(out):
+		o.write = redrawTable
+	}
+	return o, err
+}
+
+func isTerminal(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// examine reports on the node once, or until ctx ends. The first snapshot only begins the interval.
+func examine(ctx context.Context, cfg node.Config, o options, out io.Writer) (status int, err error) {
+	n := node.Start(cfg, node.Options{Interval: max(o.interval, 2*time.Second), Wanted: gpu.Everything(), Logger: zap.NewNop()})
+	defer func() { err = errors.Join(err, n.Close()) }()
+	n.Collect(ctx)
+	for status = unhealthy; ; {
+		select {
+		case <-ctx.Done():
+			return status, nil
+		case <-time.After(o.interval):
+		}
+		snapshot := n.Collect(ctx)
+		select {
+		case <-ctx.Done():
+			return status, nil
+		default:
+		}
+		r := newReport(snapshot)
+		if status = unhealthy; r.Healthy {
+			status = healthy
+		}
+		if err := o.write(out, r); err != nil || !o.watch {
+			return status, err
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// report is what is printed, in any format. Shares run from 0 to 1, and what is not known is left out.
+type report struct {
+	Node     string        `json:"node"`
+	Time     time.Time     `json:"time"`
+	State    gpu.NodeState `json:"state,omitempty"`
+	Healthy  bool          `json:"healthy"`
+	GPUs     []gpuReport   `json:"gpus"`
+	Problems []problem     `json:"problems"`
+}
+
+// use is what a GPU, an instance and a workload have in common.
+type use struct {
+	Compute     *float64 `json:"compute,omitempty"`
+	SM          *float64 `json:"sm,omitempty"`
+	Tensor      *float64 `json:"tensor,omitempty"`
+	Memory      *float64 `json:"memory_bytes,omitempty"`
+	MemoryLimit *float64 `json:"memory_limit_bytes,omitempty"`
+	Held        *float64 `json:"allocation,omitempty"`
+}
+
+type gpuReport struct {
+	Index   int             `json:"index"`
+	UUID    string          `json:"uuid"`
+	Name    string          `json:"name,omitempty"`
+	Driver  string          `json:"driver,omitempty"`
+	State   gpu.Health      `json:"state"`
+	Reasons []health.Reason `json:"reasons,omitempty"`
+	use
+	Watts     *float64         `json:"power_watts,omitempty"`
+	Celsius   *float64         `json:"temperature_celsius,omitempty"`
+	Instances []instanceReport `json:"mig_instances,omitempty"`
+	Workloads []workloadReport `json:"workloads,omitempty"`
+}
+
+type instanceReport struct {
+	ID      int    `json:"id"`
+	Profile string `json:"profile,omitempty"`
+	use
+}
+
+type workloadReport struct {
+	Name     string        `json:"name"`
+	Kind     workload.Kind `json:"kind"`
+	Instance *int          `json:"mig_instance,omitempty"`
+	Mode     string        `json:"mode,omitempty"`
+	Provider string        `json:"provider,omitempty"`
+	use
+	ComputeLimit *float64 `json:"compute_limit,omitempty"`
+}
+
+type problem struct {
+	Severity gpu.Severity `json:"severity"`
+	Message  string       `json:"message"`
+}
+
+func known[T any](o gpu.Opt[T]) *T {
+	if !o.OK {
+		return nil
+	}
+	return &o.V
+}
+
+// harmless keeps text that tenants choose from moving the cursor, changing the terminal or reordering a line.
+func harmless(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return '?'
+	}, text)
+}
+
+var severities = []gpu.Severity{gpu.Error, gpu.Warning, gpu.Note}
+
+func newReport(s *node.Snapshot) *report {
+	r := &report{Node: harmless(s.Name), Time: s.Time, State: s.State, GPUs: []gpuReport{}, Problems: []problem{}}
+	r.Healthy = s.State == gpu.NodeOK && len(s.GPUs) > 0 && s.Unread == 0
+	for i := range s.GPUs {
+		g := &s.GPUs[i]
+		r.GPUs, r.Healthy = append(r.GPUs, newGPUReport(g)), r.Healthy && g.Health == gpu.Healthy
+		// One that cannot be read is among the snapshot's problems.
+		if active := (health.Status{Issues: g.Issues}).Active(); len(active) > 0 && g.Read {
+			r.add(gpu.Error, fmt.Sprintf("%s is %s: %s. %s", g.Device, g.Health, health.Describe(active), active[0].Remedy))
+		}
+	}
+	if s.State == gpu.Paused {
+		r.add(gpu.Warning, "No GPU is read while nvml.pause_file exists. Remove it to go on.")
+	}
+	for _, p := range s.Problems {
+		r.add(p.Severity, p.Message)
+	}
+	slices.SortStableFunc(r.Problems, func(a, b problem) int {
+		return cmp.Compare(slices.Index(severities, a.Severity), slices.Index(severities, b.Severity))
+	})
+	return r
+}
+
+func (r *report) add(severity gpu.Severity, message string) {
+	r.Problems = append(r.Problems, problem{severity, harmless(message)})
+}
+
+func newGPUReport(g *account.GPU) gpuReport {
+	v := &g.Values
+	r := gpuReport{
+		Index: g.Device.Index, UUID: harmless(g.Device.UUID), Name: harmless(g.Device.Name), Driver: harmless(g.Device.Driver), State: g.Health,
+		use: use{
+			known(g.Busy), known(g.Activity.Mean(gpu.SMActive)), known(g.Activity.Mean(gpu.TensorActive)),
+			known(v[gpu.MemoryUsed]), known(v[gpu.MemoryTotal]), known(g.Held),
+		},
+		Watts: known(v[gpu.Power]), Celsius: known(v[gpu.Temperature]),
+	}
+	for _, issue := range (health.Status{Issues: g.Issues}).Active() {
+		r.Reasons = append(r.Reasons, issue.Reason)
+	}
+	for i := range g.Instances {
+		in := &g.Instances[i]
+		sm := known(in.Activity.Mean(gpu.SMActive))
+		r.Instances = append(r.Instances, instanceReport{in.ID, harmless(in.Profile), use{
+			sm, sm, known(in.Activity.Mean(gpu.TensorActive)), known(in.MemoryUsed), known(in.MemoryTotal), known(in.Held),
+		}})
+	}
+	for i := range g.Workloads {
+		if w := &g.Workloads[i]; !w.Ended {
+			r.Workloads = append(r.Workloads, workloadReport{
+				Name: harmless(nameOf(w.Identity)), Kind: w.Identity.Kind, Instance: known(w.Instance), Mode: string(w.Mode), Provider: w.Provider,
+				use:          use{known(w.Compute), known(w.SM), known(w.Tensor), known(w.Memory), known(w.Limits.Memory), known(w.Share)},
+				ComputeLimit: known(w.Limits.Compute),
+			})
+		}
+	}
+	return r
+}
+
+func nameOf(id workload.Identity) string {
+	switch {
+	case id.Pod != "" && id.ContainerName != "":
+		return id.Namespace + "/" + id.Pod + "/" + id.ContainerName
+	case id.Kind == workload.Container:
+		return fmt.Sprintf("container %.12s", id.ContainerID)
+	case id.Kind == workload.Slurm:
+		return strings.TrimSpace("job " + id.JobID + " " + id.User)
+	default:
+		return id.Key()
+	}
+}

@@ -1,0 +1,17 @@
+# A Kubernetes node, as a scrape target. The DaemonSet mounts the host's folders at their own paths.
+receivers:
+  nvidia_gpu:
+    cluster_name: ${env:CLUSTER_NAME:-}
+    nvml: {pause_file: /run/otelcol-gpu/pause}
+    kubernetes: {watch_pods: true}
+
+exporters:
+  prometheus:
+    endpoint: ${env:LISTEN_ADDRESS:-127.0.0.1}:${env:PORT:-9464}
+    without_scope_info: true
+
+service:
+  telemetry:
+    metrics: {level: none}
+  pipelines:
+    metrics: {receivers: [nvidia_gpu], exporters: [prometheus]}

@@ -1,0 +1,61 @@
+groups:
+  - name: nvidia-gpu-alerts
+    rules:
+      - alert: GPUFailed
+        expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason=~"lost|stuck|crashed|reboot_required|reset_required|remap_failed"} == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} has failed: {{ $labels.nvidia_gpu_health_reason }}"
+          action: "Drain the node. Reset the GPU, or reboot if it is lost or the driver says so. Replace it if a remap failed."
+      - alert: GPUFatalXid
+        expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason="fatal_xid"} == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} has had a fatal Xid"
+          action: "Find the code in nvidia_gpu_xid_errors_total. Drain the GPU and reset it with the pause file in place; for Xid 79, reboot."
+      - alert: GPUDegraded
+        expr: |
+          nvidia_gpu_health_issue == 1
+          and on (job, host_name, hw_id) hw_status{hw_type="gpu", hw_state="degraded"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} is degraded: {{ $labels.nvidia_gpu_health_reason }}"
+          action: "For a slowdown, check its cooling and power. For the fabric, check Fabric Manager. Otherwise reset it when it is idle."
+      - alert: GPUNodeCannotReadGPUs
+        expr: nvidia_gpu_node_status{nvidia_gpu_node_state=~"no_driver|no_gpu"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.host_name }} cannot read its GPUs: {{ $labels.nvidia_gpu_node_state }}"
+          action: "Run gpu-doctor there, or read the collector's log, for the cause and the remedy."
+      - alert: GPUSliceNearMemoryLimit
+        expr: nvidia_gpu_workload_memory_limit_utilization_ratio > 0.9
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A slice of {{ $labels.hw_id }} on {{ $labels.host_name }} uses {{ $value | humanizePercentage }} of its memory"
+          action: "Raise the workload's memory request or shrink its batches, before an allocation fails."
+      - alert: GPUHeldButIdle
+        expr: |
+          nvidia_gpu_workload_allocation_share_ratio > 0
+          and nvidia_gpu_workload_compute_utilization_ratio < 0.01
+        for: 1h
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of {{ $labels.hw_id }} on {{ $labels.host_name }} has been held and idle for an hour"
+          action: "Ask the owner of the pod or job in the labels to release it, or to move to a smaller slice."
+
+  - name: nvidia-gpu-silence
+    # With the 35 s below, this fires within three intervals of 15 s. Change both with collection_interval.
+    interval: 5s
+    rules:
+      - alert: GPUNodeSilent
+        expr: |
+          group by (job, host_name) (present_over_time(nvidia_gpu_node_status[1h]))
+          unless group by (job, host_name) (present_over_time(nvidia_gpu_node_status[35s]))
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.host_name }} has stopped reporting its GPUs"
+          action: "Check the node, its collector and the path to Prometheus. If the node was removed, this ends in an hour."

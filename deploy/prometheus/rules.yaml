@@ -1,0 +1,75 @@
+# A cluster is a job: nvidia_gpu, or CLUSTER/nvidia_gpu where cluster_name is set.
+groups:
+  - name: nvidia-gpu-xgpu
+    # Ratios of sums, never means of ratios. GPUs are counted by hw_status, whose labels outlast a driver upgrade.
+    rules:
+      - record: cluster:nvidia_gpu_xgpu_memory:ratio
+        expr: sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes) / sum by (job) (nvidia_gpu_node_memory_limit_bytes)
+      - record: cluster:nvidia_gpu_xgpu_compute:ratio
+        expr: sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio) / count by (job) (hw_status{hw_type="gpu", hw_state="ok"})
+      - record: xgpu_nodes:nvidia_gpu_xgpu_memory:ratio
+        expr: |
+          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes)
+          / sum by (job) (nvidia_gpu_node_memory_limit_bytes and on (job, host_name) nvidia_gpu_node_xgpu_count)
+      - record: xgpu_nodes:nvidia_gpu_xgpu_compute:ratio
+        expr: sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio) / count by (job) (nvidia_gpu_xgpu_policy)
+
+  - name: nvidia-gpu-capacity
+    rules:
+      # Each node with a model votes. A tie goes to the model with more GPUs, and then to the last answer.
+      - record: cluster:nvidia_gpu_majority_model:info
+        expr: |
+          group by (job, nvidia_gpu_model) (topk by (job) (1, sum by (job, nvidia_gpu_model) (
+              label_replace(count by (job, nvidia_gpu_model) (nvidia_gpu_node_info) * 1e7, "by", "nodes", "", "")
+            or label_replace(sum by (job, nvidia_gpu_model) (nvidia_gpu_node_device_count) * 2, "by", "GPUs", "", "")
+            or label_replace(cluster:nvidia_gpu_majority_model:info, "by", "last", "", "")
+          ) and count by (job, nvidia_gpu_model) (nvidia_gpu_node_info)))
+      # In GPUs, parts included. One that has failed has nothing free, and one whose holders are not known is left out.
+      - record: model:nvidia_gpu_free:sum
+        expr: |
+          sum by (job, nvidia_gpu_model) (
+            clamp_min(1 - nvidia_gpu_allocation_share_ratio, 0)
+            * on (job, host_name, hw_id) group_left () (1 - hw_status{hw_type="gpu", hw_state="failed"}))
+      - record: model:nvidia_gpu_free_whole:count
+        expr: |
+          sum by (job, nvidia_gpu_model) (
+            (nvidia_gpu_allocation_share_ratio == bool 0)
+            * on (job, host_name, hw_id) group_left () (1 - hw_status{hw_type="gpu", hw_state="failed"}))
+
+  - name: nvidia-gpu-cost
+    rules:
+      - record: namespace:nvidia_gpu_held_hours:increase1h
+        expr: sum by (job, k8s_namespace_name) (increase(nvidia_gpu_workload_allocation_time_seconds_total{k8s_namespace_name!=""}[1h])) / 3600
+      - record: namespace:nvidia_gpu_used_hours:increase1h
+        expr: sum by (job, k8s_namespace_name) (increase(nvidia_gpu_workload_compute_time_seconds_total{k8s_namespace_name!=""}[1h])) / 3600
+      - record: namespace:nvidia_gpu_kilowatt_hours:increase1h
+        expr: sum by (job, k8s_namespace_name) (increase(nvidia_gpu_workload_energy_joules_total{k8s_namespace_name!=""}[1h])) / 3600000
+      - record: slurm_account:nvidia_gpu_held_hours:increase1h
+        expr: sum by (job, slurm_account) (increase(nvidia_gpu_workload_allocation_time_seconds_total{slurm_account!=""}[1h])) / 3600
+      - record: slurm_account:nvidia_gpu_used_hours:increase1h
+        expr: sum by (job, slurm_account) (increase(nvidia_gpu_workload_compute_time_seconds_total{slurm_account!=""}[1h])) / 3600
+      - record: slurm_account:nvidia_gpu_kilowatt_hours:increase1h
+        expr: sum by (job, slurm_account) (increase(nvidia_gpu_workload_energy_joules_total{slurm_account!=""}[1h])) / 3600000
+      # GPUs held and not used, now. A workload without a compute figure has no match, and so is not waste.
+      - record: namespace:nvidia_gpu_wasted:sum
+        expr: |
+          sum by (job, k8s_namespace_name) (clamp_min(
+            nvidia_gpu_workload_allocation_share_ratio{k8s_namespace_name!=""} - nvidia_gpu_workload_compute_utilization_ratio, 0))
+      - record: slurm_account:nvidia_gpu_wasted:sum
+        expr: |
+          sum by (job, slurm_account) (clamp_min(
+            nvidia_gpu_workload_allocation_share_ratio{slurm_account!=""} - nvidia_gpu_workload_compute_utilization_ratio, 0))
+
+  - name: nvidia-gpu-autoscaling
+    rules:
+      # A Deployment's compute over what its pods may use: their limit, or else their share. Its pods are known by
+      # their names, which end in two suffixes without vowels.
+      - record: deployment:nvidia_gpu_compute:ratio
+        expr: |
+          sum by (job, k8s_namespace_name, k8s_deployment_name) (label_replace(
+            nvidia_gpu_workload_compute_utilization_ratio and (nvidia_gpu_workload_compute_limit_ratio or nvidia_gpu_workload_allocation_share_ratio > 0),
+            "k8s_deployment_name", "$1", "k8s_pod_name", "(.+)-[^aeiouy013-]{5,10}-[^aeiouy013-]{5}"))
+          / sum by (job, k8s_namespace_name, k8s_deployment_name) (label_replace(
+            (nvidia_gpu_workload_compute_limit_ratio or nvidia_gpu_workload_allocation_share_ratio > 0)
+              and nvidia_gpu_workload_compute_utilization_ratio{k8s_pod_name=~".+-[^aeiouy013-]{5,10}-[^aeiouy013-]{5}"},
+            "k8s_deployment_name", "$1", "k8s_pod_name", "(.+)-[^aeiouy013-]{5,10}-[^aeiouy013-]{5}"))

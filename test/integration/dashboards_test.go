@@ -1,0 +1,227 @@
+//go:build integration
+
+package integration
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
+	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
+	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
+)
+
+const clusterConfig = "{collection_interval: 1s, cluster_name: lab, read_environ: true}"
+
+type dashboardFile struct {
+	Templating struct {
+		List []struct{ Name, Type, Query string }
+	}
+	Panels []struct {
+		Title, Type string
+		Targets     []struct{ Expr string }
+	}
+}
+
+type rule struct{ Record, Alert, Expr string }
+
+func shippedRules(t *testing.T) (paths []string, rules []rule) {
+	for _, name := range []string{"rules", "alerts", "dcgm"} {
+		path := fixture.Path(t, "deploy/prometheus/"+name+".yaml")
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		var file struct{ Groups []struct{ Rules []rule } }
+		require.NoError(t, yaml.Unmarshal(data, &file))
+		for _, group := range file.Groups {
+			rules = append(rules, group.Rules...)
+		}
+		paths = append(paths, path)
+	}
+	return paths, rules
+}
+
+// threeNodes have 2, 4 and 1 GPUs, with 96, 320 and 80 GiB. Only the first has xGPUs.
+func threeNodes(t *testing.T) []*harness.Run {
+	busy := func(pid, gpu, instance, gib int, share float64) sim.Process {
+		return sim.Process{PID: pid, GPU: gpu, Instance: instance, MemoryMiB: gib << 10, Load: sim.Load{Share: share}}
+	}
+	slice := container("serving", "web-5d9c7b8f6-x2k4q", busy(1, 0, 0, 12, 0.3))
+	slice.Slices, slice.Holds = []sim.Slice{{MemoryMiB: 40 << 10, Cores: 50}}, []sim.Hold{{}}
+	small := container("serving", "small", busy(2, 1, 0, 4, 0.4))
+	small.Slices, small.Holds = []sim.Slice{{GPU: 1, MemoryMiB: 4 << 10}}, []sim.Hold{{GPU: 1}}
+	trainer, part := container("training", "llm-0", busy(1, 0, 0, 60, 0.75)), container("training", "part", busy(2, 1, 1, 10, 1))
+	trainer.Holds, part.Holds = []sim.Hold{{}}, []sim.Hold{{GPU: 1, Instance: 1}}
+	job := sim.Workload{
+		SlurmJob: "7", SlurmStep: "batch", Processes: []sim.Process{busy(1, 0, 0, 8, 0.25)},
+		Environment: []string{"SLURM_JOB_ID=7", "SLURM_JOB_ACCOUNT=physics", "SLURM_JOB_GPUS=0"},
+	}
+	return []*harness.Run{
+		harness.New(t, sim.Scenario{
+			Name: "sliced", Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: []sim.GPU{{Model: "h100"}, {Model: "t4"}}, Workloads: []sim.Workload{slice, small},
+		}),
+		harness.New(t, sim.Scenario{Name: "big", Kubelet: sim.Kubelet{IDs: "nvidia"}, Workloads: []sim.Workload{trainer, part}, GPUs: []sim.GPU{
+			{Model: "h100"}, {Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}}}, {Model: "h100", Values: map[string]float64{"throttle": 0x40}}, {Model: "h100"},
+		}}),
+		harness.New(t, sim.Scenario{Name: "batch", GPUs: []sim.GPU{{Model: "a100"}}, Workloads: []sim.Workload{job}}),
+	}
+}
+
+func (c *cluster) expectFigures() {
+	c.t.Helper()
+	for expression, want := range map[string]float64{
+		`cluster:nvidia_gpu_xgpu_memory:ratio{job="lab/nvidia_gpu"}`:      16.0 / (96 + 320 + 80),
+		`cluster:nvidia_gpu_xgpu_compute:ratio`:                           0.7 / 7,
+		`xgpu_nodes:nvidia_gpu_xgpu_memory:ratio`:                         16.0 / 96,
+		`xgpu_nodes:nvidia_gpu_xgpu_compute:ratio`:                        0.7 / 2,
+		`cluster:nvidia_gpu_majority_model:info{nvidia_gpu_model="h100"}`: 1,
+		`model:nvidia_gpu_free:sum{nvidia_gpu_model="h100"}`:              0.5 + 4.0/7 + 1, // The last has failed.
+		`model:nvidia_gpu_free_whole:count{nvidia_gpu_model="h100"}`:      1,
+		`namespace:nvidia_gpu_wasted:sum{k8s_namespace_name="serving"}`:   0.5 - 0.3,
+		`namespace:nvidia_gpu_wasted:sum{k8s_namespace_name="training"}`:  0.25 + 0.1*3/7,
+		`slurm_account:nvidia_gpu_wasted:sum{slurm_account="physics"}`:    0.75,
+		`deployment:nvidia_gpu_compute:ratio{k8s_deployment_name="web"}`:  0.3 / 0.5,
+		`count(ALERTS{alertname="GPUFatalXid", alertstate="firing"})`:     1,
+
+		`sum(DCGM_FI_DEV_FB_USED)`:    (12 + 4 + 60 + 10 + 8) << 10,
+		`count(DCGM_FI_DEV_GPU_TEMP)`: 7,
+		`DCGM_FI_DEV_GPU_UTIL{instance="big", gpu="0", device="nvidia0", namespace="training", pod="llm-0"}`: 75,
+		`DCGM_FI_DEV_SM_CLOCK{Hostname="batch", modelName="NVIDIA A100-SXM4-80GB"}`:                          1410,
+		`DCGM_FI_DEV_BOARD_POWER_WATTS{hostname="sliced", gpu="1", pod=""}`:                                  34,
+		`DCGM_FI_PROF_PIPE_TENSOR_ACTIVE{GPU_I_ID="1", GPU_I_PROFILE="3g.40gb", pod="part"}`:                 0.6,
+		`sum(DCGM_FI_DEV_XID_ERRORS)`: 48,
+	} {
+		c.expect(want, 1e-6, expression)
+	}
+	// The job holds one GPU and uses a quarter of it, at 145 W.
+	c.expect(0.25, 0.01, "slurm_account:nvidia_gpu_used_hours:increase1h / slurm_account:nvidia_gpu_held_hours:increase1h")
+	c.expect(0.145, 0.005, "slurm_account:nvidia_gpu_kilowatt_hours:increase1h / slurm_account:nvidia_gpu_held_hours:increase1h")
+}
+
+func (c *cluster) expectResult(expression string) {
+	c.t.Helper()
+	assert.EventuallyWithT(c.t, func(t *assert.CollectT) {
+		found, err := c.query(expression)
+		require.NoError(t, err)
+		assert.NotEmpty(t, found, expression)
+	}, 5*time.Second, 200*time.Millisecond)
+}
+
+var (
+	variable    = regexp.MustCompile(`\$(cluster|node|gpu|namespace|pod)\b`)
+	labelValues = regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
+	metricName  = regexp.MustCompile(`\b(?:hw|nvidia_gpu)_\w+`)
+	notMetrics  = regexp.MustCompile(`"[^"]*"|\{[^}]*\}|\b(?:by|on|without|group_left) \([^)]*\)|\w+:[\w:]+`)
+)
+
+// expectMetrics checks each metric by itself, since one side of an "or" or "unless" can be missing unnoticed.
+func (c *cluster) expectMetrics(expression string) {
+	for _, name := range metricName.FindAllString(notMetrics.ReplaceAllString(expression, ""), -1) {
+		c.expectResult(name)
+	}
+}
+
+// expectDashboard runs each query with all of each variable, and with one container's values.
+func (c *cluster) expectDashboard(d dashboardFile) (panels int) {
+	chosen := map[string]string{"$cluster": "lab/nvidia_gpu", "$node": "sliced|big", "$gpu": "GPU-.*[01]", "$namespace": "serving", "$pod": "small"}
+	declared := ""
+	for _, v := range d.Templating.List {
+		if m := labelValues.FindStringSubmatch(variable.ReplaceAllString(v.Query, ".*")); v.Type == "query" {
+			c.expectResult(fmt.Sprintf(`label_replace(%s, "has", "yes", %q, ".+") and on (has) label_replace(vector(1), "has", "yes", "", "")`, m[1], m[2]))
+		}
+		declared += "$" + v.Name + " "
+	}
+	for _, p := range d.Panels {
+		if p.Type != "row" {
+			assert.NotEmpty(c.t, p.Targets, p.Title)
+			panels++
+		}
+		for _, target := range p.Targets {
+			expression := strings.ReplaceAll(target.Expr, "$__rate_interval", "10s")
+			c.expectMetrics(expression)
+			c.expectResult(variable.ReplaceAllString(expression, ".*"))
+			c.expectResult(variable.ReplaceAllStringFunc(expression, func(name string) string {
+				assert.Contains(c.t, declared, name+" ")
+				return chosen[name]
+			}))
+		}
+	}
+	return panels
+}
+
+func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
+	byBothRoutes(t, func(t *testing.T, scraped bool) {
+		paths, rules := shippedRules(t)
+		c := startCluster(t, scraped, "rule_files: ["+strings.Join(paths, ", ")+"]", clusterConfig, threeNodes(t)...)
+		sliced, big := c.nodes[0], c.nodes[1]
+		began := c.nodes[2].Next().Time
+		big.Settled()
+		big.Change(func(s *sim.Scenario) { s.GPUs[3].Xids = []sim.Xid{{Code: 48}} })
+		c.expectFigures()
+
+		for name, panels := range map[string]int{"fleet": 15, "gpu": 19, "xgpu": 17} {
+			assert.Equal(t, panels, c.expectDashboard(fixture.ReadJSON[dashboardFile](t, fixture.Path(t, "deploy/grafana/"+name+".json"))), name)
+		}
+		for _, r := range rules {
+			if c.expectMetrics(r.Expr); r.Record != "" {
+				c.expectResult(r.Record)
+			}
+		}
+
+		sliced.Change(func(s *sim.Scenario) { s.Workloads[0].Restarts, s.Workloads[0].Processes[0].PID = 1, 9 })
+		sliced.Settled()
+		c.expectFigures()
+
+		// One driver is upgraded under a running collector, and one with a reboot, which ends no series.
+		big.Change(func(s *sim.Scenario) { s.Driver = "590.48.01" })
+		sliced.End(syscall.SIGKILL)
+		sliced.Rest()
+		sliced.Change(func(s *sim.Scenario) { s.Driver, s.GPUs[0].Resets = "590.48.01", 1 })
+		sliced.Start(clusterConfig).Settled()
+		c.expect(6, 0, `count(DCGM_FI_DEV_GPU_TEMP{DCGM_FI_DRIVER_VERSION="590.48.01"})`)
+		c.expectFigures()
+		c.expect(time.Since(began).Seconds(), 4, "slurm_account:nvidia_gpu_held_hours:increase1h * 3600")
+
+		_, page := harness.Get("http://" + c.address + "/metrics")
+		assert.Regexp(t, `prometheus_rule_evaluation_failures_total\{.*\} 0\n`, page)
+		assert.NotRegexp(t, `prometheus_rule_evaluation_failures_total\{.*\} [1-9]`, page)
+	})
+}
+
+func TestRulesPassTheirUnitTests(t *testing.T) {
+	dir, promtool := fixture.Path(t, "deploy/prometheus"), fixture.Built(t, "tools/promtool")
+	tests, err := filepath.Glob(filepath.Join(dir, "*_test.yaml"))
+	require.NoError(t, err)
+	require.Len(t, tests, 3)
+	command(t, dir, nil, promtool, append([]string{"test", "rules"}, tests...)...)
+	command(t, dir, nil, promtool, "check", "config", "--lint=all", "prometheus.yaml")
+}
+
+func TestRulesCoverTheDefaultsOfDCGMExporter(t *testing.T) {
+	file, err := os.Open(fixture.External(t, "dcgm-metrics.csv"))
+	require.NoError(t, err)
+	defer file.Close()
+	rows, err := csv.NewReader(file).ReadAll()
+	require.NoError(t, err)
+	var missing []string
+	_, rules := shippedRules(t)
+	for _, row := range rows[1:] {
+		for _, name := range []string{row[0], row[4]} {
+			if name != "" && row[1] != "label" && !slices.ContainsFunc(rules, func(r rule) bool { return r.Record == name }) {
+				missing = append(missing, name)
+			}
+		}
+	}
+	assert.Equal(t, []string{"DCGM_FI_DEV_VGPU_LICENSE_STATUS"}, slices.Compact(missing))
+}
