@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, kubernetes]
+  build-tags: [integration, kubernetes, bench]
   timeout: 20m
 
 linters:

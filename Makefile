@@ -8,7 +8,7 @@ LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
 
 ARCHES ?= amd64 arm64
 
-.PHONY: build run dist test test-integration test-kubernetes golden generate check-generated check-portable lint clean
+.PHONY: build run dist test test-integration test-kubernetes bench gpu-check golden generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
@@ -35,6 +35,9 @@ test-integration: build check-portable $(BUILD)/tools/prometheus
 test-kubernetes: build
 	scripts/test-kubernetes.sh
 
+bench: build
+	go test -tags bench -count=1 -timeout 2h -v ./test/bench -library='$(abspath $(LIBRARY))' -peer='$(abspath $(PEER))' $(ARGS)
+
 golden: build
 	go test ./test/e2e -run TestGolden -update
 
@@ -54,7 +57,7 @@ check-portable: $(BUILD)/collector/go.sum
 	done
 
 lint: $(BUILD)/tools/golangci-lint
-	go vet -tags integration,kubernetes ./...
+	go vet -tags integration,kubernetes,bench ./...
 	$< run
 
 $(BUILD)/tools/prometheus: internal/tools/prometheus/go.mod

@@ -74,7 +74,8 @@ func (n *Node) host() map[string]string {
 func (n *Node) processFiles(w *Workload, p Process) map[string]string {
 	b := birth{p.PID, w.cgroup()}
 	if n.births[b] == 0 {
-		n.births[b] = 1000 + len(n.births)
+		n.born++
+		n.births[b] = 1000 + n.born
 	}
 	name, dir := cmp.Or(p.Name, "python3"), fmt.Sprintf("proc/%d/", p.PID)
 	return map[string]string{
@@ -123,6 +124,7 @@ func (n *Node) pruneHost(files map[string]string) error {
 			dir = filepath.Dir(dir)
 		}
 	}
+	maps.DeleteFunc(n.births, func(b birth, _ int) bool { return files[fmt.Sprintf("proc/%d/stat", b.pid)] == "" })
 	n.hostFiles = files
 	return nil
 }

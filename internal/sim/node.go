@@ -27,6 +27,7 @@ type Node struct {
 	hostFiles map[string]string
 	// births gives each process a start time of its own.
 	births  map[birth]int
+	born    int
 	kubelet kubeletServer
 }
 

@@ -195,3 +195,24 @@ func (r *Run) Write(path, content string) {
 	require.NoError(r.t, os.WriteFile(path+".new", []byte(content), 0o644))
 	require.NoError(r.t, os.Rename(path+".new", path))
 }
+
+// CallsInAScrape returns the functions that a later scrape calls. The scenario must have LogCalls.
+func (r *Run) CallsInAScrape() (functions []string) {
+	r.t.Helper()
+	r.After(0)
+	r.Next()
+	r.Next()
+	calls, err := r.Calls()
+	require.NoError(r.t, err)
+	// Each scrape begins by counting the GPUs, and the last may still be under way.
+	var scrapes [][]string
+	for _, call := range calls {
+		if call.Function == "nvmlDeviceGetCount_v2" {
+			scrapes = append(scrapes, nil)
+		}
+		if len(scrapes) > 0 && !strings.HasPrefix(call.Function, "gpm/") {
+			scrapes[len(scrapes)-1] = append(scrapes[len(scrapes)-1], call.Function)
+		}
+	}
+	return scrapes[len(scrapes)-2]
+}

@@ -1,0 +1,105 @@
+//go:build bench
+
+// Package bench measures the built collector, with its worker and its OTLP export, against the project's targets.
+// A target that is missed is reported, and fails nothing: times depend on the machine.
+package bench
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+	"text/tabwriter"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
+	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
+)
+
+const mib = 1 << 20
+
+var (
+	library = flag.String("library", "", "the libnvidia-ml.so.1 to compare on; by default the stand-in")
+	peer    = flag.String("peer", "", "an nvidia_gpu_exporter that was built with NVML")
+
+	table = tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+)
+
+func TestMain(m *testing.M) {
+	fmt.Fprintln(table, "\nFIGURE\tVALUE\tTARGET\t")
+	status := m.Run()
+	_ = table.Flush()
+	os.Exit(status)
+}
+
+func report(figure, format string, values ...float64) {
+	arguments := make([]any, len(values))
+	for i, v := range values {
+		arguments[i] = v
+	}
+	fmt.Fprintf(table, "%s\t%s\t\t\n", figure, fmt.Sprintf(format, arguments...))
+}
+
+func target(figure string, value, most float64, unit string) {
+	verdict := "met"
+	if value > most {
+		verdict = "MISSED"
+	}
+	fmt.Fprintf(table, "%s\t%.3g%s\tat most %.3g%[3]s\t%[5]s\n", figure, value, unit, most, verdict)
+}
+
+func (c cost) report(name string) {
+	report(name, "%.2f ms a scrape, %.0f points, %.1f µs a point, %.1f MiB anonymous, %.1f MiB PSS",
+		c.milliseconds, c.points, c.microsecondsAPoint(), c.anonymous/mib, c.pss/mib)
+}
+
+func TestAgainstThePeer(t *testing.T) {
+	const interval = 250 * time.Millisecond
+	run := harness.New(t, sim.Scenario{GPUs: sim.Crowd(0).GPUs})
+	path := cmp.Or(*library, run.Library)
+	subjects := []*subject{startCollector(t, run, fmt.Sprintf("{collection_interval: %s, nvml: {library_path: %q}}", interval, path))}
+	if *peer != "" {
+		subjects = append(subjects, startPeer(t, path, interval))
+	}
+	costs := measure(20, 200, subjects...)
+	require.Greater(t, costs[0].points, 50.0, "the collector reads no GPU")
+	if costs[0].report("The library's GPUs"); *peer != "" {
+		require.Greater(t, costs[1].points, 100.0, "the peer reads no GPU")
+		costs[1].report("The peer on them")
+		target("CPU a scrape against the peer", costs[0].milliseconds/costs[1].milliseconds, 1.0/3, "")
+		target("CPU a point against the peer", costs[0].microsecondsAPoint()/costs[1].microsecondsAPoint(), 0.75, "")
+	}
+}
+
+func TestContainers(t *testing.T) {
+	costs := map[int]cost{}
+	for _, containers := range []int{0, 160, 1600} {
+		t.Run(fmt.Sprint(containers), func(t *testing.T) {
+			s := startCollector(t, harness.New(t, sim.Crowd(containers)), "collection_interval: 1s")
+			costs[containers] = measure(10, 30, s)[0]
+			costs[containers].report(fmt.Sprintf("8 GPUs, %d containers", containers))
+			report("  its OTLP request", "%.0f KiB, %.0f KiB with gzip", float64(s.size.Load())/1024, float64(s.compressed.Load())/1024)
+		})
+	}
+	target("Anonymous memory with 160 containers", costs[160].anonymous/mib, 32, " MiB")
+	target("CPU at 1,600 containers against 160", costs[1600].milliseconds/costs[160].milliseconds, 12, " times")
+	target("Bytes read for a container, HAMi file included", (costs[160].read-costs[0].read)/160/1024, 32, " KiB")
+}
+
+// At the default interval, the drains between the scrapes count too.
+func TestDefaultInterval(t *testing.T) {
+	c := measure(1, 4, startCollector(t, harness.New(t, sim.Crowd(160)), "collection_interval: 15s"))[0]
+	report("160 containers, every 15 s", "%.1f millicores, %.1f MiB anonymous, %.1f MiB PSS", c.milliseconds/15, c.anonymous/mib, c.pss/mib)
+}
+
+func TestCalls(t *testing.T) {
+	scenario := sim.Crowd(160)
+	scenario.LogCalls = true
+	run := harness.New(t, scenario)
+	run.Collector("").Settled()
+	calls := run.CallsInAScrape()
+	target("NVML calls a GPU a scrape", float64(len(calls))/8, 25, "")
+}
