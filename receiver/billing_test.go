@@ -201,3 +201,14 @@ func TestProcessesGetResourcesOfTheirOwnWhenAskedFor(t *testing.T) {
 	s.Expect(0.3, id, ".process.compute.utilization")
 	assert.True(t, s.Resources[id].Has("process.pid=11", "process.executable.name=ffmpeg", "process.owner="+sim.UserName, "container.id="+w.ContainerID()))
 }
+
+func TestHolderIsBilledOnACardThatHasLostItsComputeFigureToMIG(t *testing.T) {
+	w := holding(pod("a"), sim.Hold{Instance: 1})
+	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("a100")}, "")
+	r.Settled()
+	r.Change(func(s *sim.Scenario) {
+		s.GPUs[0].MIG, s.Workloads = []sim.Instance{{ID: 1, Slices: 7}}, []sim.Workload{w}
+	})
+	before := r.Settled()
+	assert.InEpsilon(t, 1, r.After(2*time.Second).Rate(before, harness.Pod(r.GPU(0)+"/gi1", w), heldTime), 0.1)
+}

@@ -153,3 +153,23 @@ func TestWithoutLogFoldersAHolderIsKnownByItsNames(t *testing.T) {
 	s.Expect(9*mib, id, memory)
 	s.Expect(0.5, id, compute)
 }
+
+func TestHeldMIGCardIsNotFreeWhileItsInstancesCannotBeListed(t *testing.T) {
+	w := holding(pod("a"), sim.Hold{Instance: 1})
+	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}}, Workloads: []sim.Workload{w}}, "")
+	r.Settled()
+	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = failing("nvmlDeviceGetMigDeviceHandleByIndex") })
+	s := r.Settled()
+	s.Expect(1, r.GPU(0), ".allocation.share")
+	s.Absent("", ".mig.memory.usage", compute)
+
+	unlisted := harness.New(t, r.Scenario).InProcess("")
+	unlisted.Settled().Absent("", ".allocation.share")
+}
+
+func TestInitContainerOnItsPodsGPUIsNotUnmanaged(t *testing.T) {
+	first := pod("a", sim.Process{PID: 10})
+	first.Container = "init"
+	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{holding(pod("a"), sim.Hold{}), first}}, "")
+	r.Settled().Expect(1, harness.Pod(r.GPU(0), first), info, ".sharing.mode=")
+}

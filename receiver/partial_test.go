@@ -141,3 +141,11 @@ func TestNVLinkErrorsOfALinkThatIsDownOutlastTheWorker(t *testing.T) {
 	s.Expect(17, r.GPU(0), ".nvlink.count")
 	s.Expect(7, r.GPU(0), ".nvlink.errors")
 }
+
+func TestGPUKeepsItsNameWhenANewWorkerCannotReadIt(t *testing.T) {
+	r := start(t, sim.Scenario{GPUs: gpus("h100")}, "")
+	before := r.Settled()
+	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = failing("nvmlDeviceGetName") })
+	killWorker(t, r)
+	assert.Equal(t, before.Resources[r.GPU(0)], r.Settled().Resources[r.GPU(0)])
+}

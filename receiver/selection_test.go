@@ -77,3 +77,12 @@ func TestProgramIsAskedOnlyAboutSelectedGPUs(t *testing.T) {
 	r.Settled()
 	assert.Equal(t, []string{"-q -x", "-q -x -i " + r.GPU(0) + "," + r.GPU(2)}, slices.Compact(r.SMIRuns()))
 }
+
+func TestDeadExcludedGPUDoesNotKeepTheProgramFailing(t *testing.T) {
+	r := startSMI(t, sim.Scenario{GPUs: gpus("h100", "t4")}, printXML, "devices: {exclude: [0]}")
+	r.Settled()
+	r.SMI("exit 255")
+	r.Until("a run has failed", func(s harness.Scrape) bool { return !s.Has(r.GPU(1), "hw.power") })
+	r.SMI(`[ "$4" ] && exec cat $XML; echo "Unable to determine the device handle for GPU0: 0000:1A:00.0: Unknown Error"; exit 15`)
+	r.Until("the other is read", func(s harness.Scrape) bool { return s.Has(r.GPU(1), "hw.power") })
+}

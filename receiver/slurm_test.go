@@ -113,3 +113,22 @@ func TestPrologFilesMeetSLUIDsThroughTheEnvironment(t *testing.T) {
 		s.Absent(r.GPU(0)+"/slurm/7", share)
 	}
 }
+
+func TestJobKeepsItsCardWhenTheGPUsAreRenumbered(t *testing.T) {
+	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100", "h100"), Workloads: []sim.Workload{slurmd, step("7", "batch", 10, "SLURM_JOB_GPUS=1")}}, "read_environ: true")
+	r.Settled()
+	r.Change(func(s *sim.Scenario) { s.GPUs[0].Absent = true })
+	s := r.Settled()
+	s.Expect(1, r.GPU(1)+"/slurm/7", share)
+	s.Expect(0, r.GPU(2), ".allocation.share")
+}
+
+func TestHolderOfAWholeMIGCardHoldsItsInstancesAndIsChargedOnce(t *testing.T) {
+	t.Parallel()
+	job := sim.Workload{SlurmJob: "7", Processes: []sim.Process{{PID: 10, Instance: 1}}}
+	r := harness.New(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}}, Workloads: []sim.Workload{job}})
+	r.Write("run/jobs/0", "7\n")
+	s := r.InProcess("slurm: {job_mapping_dir: /run/jobs}").Settled()
+	assert.Len(t, s.Select("", energy), 1)
+	s.Expect(1, r.GPU(0)+"/gi1/slurm/7", info, ".sharing.mode=mig")
+}

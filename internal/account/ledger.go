@@ -26,7 +26,7 @@ func (l *Ledger) meter(now time.Time, device gpu.Device) *meter {
 			l.meters = map[string]*meter{}
 		}
 		m = newMeter(now)
-		l.meters[device.UUID] = m
+		m.firstIndex, l.meters[device.UUID] = device.Index, m
 	}
 	m.device = device
 	return m
@@ -53,6 +53,7 @@ func (l *Ledger) Cards() []allocation.Card {
 	cards := make([]allocation.Card, 0, len(l.meters))
 	for _, m := range l.meters {
 		card := allocation.Card{Device: m.device, Memory: m.capacity, Instances: m.layout, Watched: !m.presence.blind()}
+		card.Partial, card.Renumbered = m.partial, m.firstIndex != m.device.Index
 		for _, other := range l.meters {
 			card.Displaced = card.Displaced || m.faulty && !other.faulty && other.device.Index == m.device.Index
 		}

@@ -46,12 +46,15 @@ type interval struct {
 
 // meter is all that is kept about one GPU.
 type meter struct {
-	device gpu.Device
-	start  time.Time
-	faulty bool
+	device     gpu.Device
+	start      time.Time
+	faulty     bool
+	firstIndex int
 	// capacity and layout outlast a failure, so that what is held of a failed GPU can still be told.
 	capacity gpu.Num
 	layout   []gpu.Instance
+	// partial says that layout may lack instances.
+	partial bool
 
 	// latest is the last full reading of this interval.
 	latest    *gpu.Reading
@@ -106,7 +109,20 @@ func (m *meter) addFull(now time.Time, r *gpu.Reading) {
 		}
 	}
 	m.sumLinkErrors(r)
-	m.latest, m.layout, m.capacity = r, r.Instances, r.Values[gpu.MemoryTotal].Or(m.capacity)
+	m.latest, m.capacity = r, r.Values[gpu.MemoryTotal].Or(m.capacity)
+	m.updateLayout(r)
+}
+
+// updateLayout keeps the instances that a partial list lacks, without their readings.
+func (m *meter) updateLayout(r *gpu.Reading) {
+	before := m.layout
+	m.layout, m.partial = slices.Clip(r.Instances), r.MIG && !r.Partitioned
+	for _, old := range before {
+		if m.partial && !slices.ContainsFunc(r.Instances, func(in gpu.Instance) bool { return in.ID == old.ID }) {
+			old.MemoryUsed, old.Activity = gpu.Num{}, nil
+			m.layout = append(m.layout, old)
+		}
+	}
 }
 
 func (m *meter) sumLinkErrors(r *gpu.Reading) {
@@ -190,7 +206,10 @@ func (m *meter) record(now time.Time, health gpu.Health) GPU {
 		if !known {
 			life = instanceLife{in.Profile, now}
 		}
-		lives[in.ID], in.Activity = life, *m.interval.instances[in.ID]
+		lives[in.ID] = life
+		if activity := m.interval.instances[in.ID]; activity != nil {
+			in.Activity = *activity
+		}
 		g.Instances = append(g.Instances, Instance{Instance: in, Start: life.start})
 	}
 	m.instances = lives

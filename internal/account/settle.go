@@ -72,7 +72,7 @@ func (s *settlement) settlePlace(tenants []*tenant) {
 			p.busy, p.seconds = gpu.Product(sm.Mean(), in.Share), sm.Seconds
 			p.memoryUsed, p.memoryTotal, p.activity = in.MemoryUsed, in.MemoryTotal, in.Activity
 		}
-	} else if p.share = gpu.Some(1.0); g.Read && !s.latest.MIG {
+	} else if p.share, p.split = gpu.Some(1.0), len(s.layout) > 0; g.Read && !s.latest.MIG {
 		p.busy, p.seconds = g.Busy, g.Activity.Get(gpu.Busy).Seconds
 		p.memoryUsed, p.memoryTotal, p.activity = g.Values[gpu.MemoryUsed], g.Values[gpu.MemoryTotal], g.Activity
 	}
@@ -131,7 +131,7 @@ func (s *settlement) describeHolding(w *Workload, t *tenant, a *tenantAccount, p
 		h, w.Share = a.holding, gpu.Product(a.share, gpu.Some(0.0))
 	default:
 		// A provider's outage does not make it any more managed than it was.
-		if a.unmanaged = a.unmanaged || s.table.Complete && !t.unmatched; a.unmanaged {
+		if a.unmanaged = a.unmanaged || s.table.Complete && !t.unmatched && !p.heldByPodOf(t); a.unmanaged {
 			w.Mode = allocation.Unmanaged
 		}
 		return
@@ -153,7 +153,7 @@ func (s *settlement) count(w *Workload, t *tenant, a *tenantAccount, p *place) {
 		share = w.Share
 	}
 	seconds := p.seconds
-	if seconds == 0 && s.totals.Get(gpu.Busy).Seconds == 0 { // No compute figure here, so no gaps in it to skip.
+	if seconds == 0 { // It is held whether or not its compute can be measured.
 		seconds = s.interval.seconds
 	}
 	advance := func(total *gpu.Num, rate gpu.Num, amount float64) gpu.Num {

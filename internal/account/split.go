@@ -24,7 +24,15 @@ type place struct {
 	seconds                 float64
 	memoryUsed, memoryTotal gpu.Num
 	activity                gpu.Activity
-	instance                bool
+	// instance marks a MIG instance, and split a card that has some, whose energy is then theirs.
+	instance, split bool
+}
+
+// heldByPodOf reports whether a tenant's pod holds the place. The kubelet lists no init container's devices.
+func (p *place) heldByPodOf(t *tenant) bool {
+	return t.identity.PodUID != "" && slices.ContainsFunc(p.tenants, func(other *tenant) bool {
+		return other.holding != nil && other.identity.PodUID == t.identity.PodUID
+	})
 }
 
 // mps is what a place's MPS server did for its clients.
@@ -98,6 +106,9 @@ func (p *place) divide() {
 		} else {
 			t.compute = gpu.Product(p.busy, p.partOf(t, s, m, total))
 			t.energyShare = t.compute
+		}
+		if p.split {
+			t.energyShare = gpu.Num{}
 		}
 		if t.measured = t.compute.OK; s.alone {
 			t.sm, t.tensor = p.activity.Mean(gpu.SMActive), p.activity.Mean(gpu.TensorActive)

@@ -83,6 +83,8 @@ type Claim struct {
 	Mode      Mode
 	// Floating is the number of cards of a claim that names none. It is placed where the workload's processes run.
 	Floating int
+	// Annotated says that it rests on an annotation, which a pod's author can write too.
+	Annotated bool
 	// Void says that the workload holds nothing, whatever claims of a lower rank say.
 	Void bool
 	// Share is of the target. Where there is a memory limit or request, it follows from that.

@@ -13,6 +13,10 @@ const maxOversubscription = 10
 
 // settle turns one workload's claims into holdings.
 func (m *merge) settle(key string, claims []Claim) {
+	// Under a virtualizer the kubelet's ids name no device. Where they do, nothing has acted on the annotation.
+	if slices.ContainsFunc(claims, func(c Claim) bool { return c.Authority == FromDeviceIDs && c.Target != Target{} }) {
+		claims = slices.DeleteFunc(claims, func(c Claim) bool { return c.Annotated })
+	}
 	var top gpu.Opt[Authority]
 	for i := range claims {
 		c := &claims[i]
@@ -52,13 +56,27 @@ func (m *merge) hold(key string, c *Claim, first int) {
 	}
 	card, place := m.find(c.Target)
 	if card == nil {
+		m.doubt = m.doubt || slices.ContainsFunc(m.cards, func(card Card) bool { return card.Partial })
 		m.Problems = append(m.Problems, gpu.Problem{
 			Subject: c.Provider + " device of " + key, Severity: gpu.Note,
 			Message: fmt.Sprintf("%s holds a device by %s's account that the receiver does not read.", key, c.Provider),
 		})
 		return
 	}
-	m.place(c, card, place, first)
+	places := []Place{place}
+	// The holder of a card that is split by MIG can work only on its instances.
+	if !place.Instance.OK && len(card.Instances) > 0 && c.Mode != XGPU {
+		places = nil
+		for _, in := range card.Instances {
+			places = append(places, Place{place.GPU, gpu.Some(in.ID)})
+		}
+	}
+	for _, place := range places {
+		m.place(c, card, place, first)
+	}
+	if c.Target.Index.OK {
+		m.after.placed[key] = append(m.after.placed[key], places...)
+	}
 }
 
 // await records parts of a claim whose card is not known yet.

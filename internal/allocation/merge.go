@@ -13,7 +13,7 @@ type Merger struct {
 	virtualizer bool
 	// finished holds the workloads that have only left a folder behind, so that an outage does not bring them back.
 	finished map[string]bool
-	// placed holds where floating claims were found, for when their processes have exited.
+	// placed holds where claims were found that may not show it again: floating ones, and those by index.
 	placed map[string][]Place
 	// uids holds the pods that were claimed by name alone, and the UID that each was found to have, if any.
 	uids map[workload.PodName]string

@@ -18,6 +18,8 @@ type Card struct {
 	Instances []gpu.Instance
 	// Watched says that its processes are listed and can be looked up.
 	Watched bool
+	// Partial says that Instances may lack some, and Renumbered that its index is not the one it had.
+	Partial, Renumbered bool
 	// Displaced says that it gives no readings, and that a GPU which does has its index.
 	Displaced bool
 }

@@ -32,10 +32,11 @@ func (t Target) isOn(card *Card) bool {
 	return t.UUID == card.Device.UUID || numbered && !card.Displaced
 }
 
-// undecidable reports whether a target names a MIG instance in a way that cannot be followed here.
+// undecidable reports whether a target names a device in a way that cannot be followed here.
 func (m *merge) undecidable(t Target) bool {
 	return slices.ContainsFunc(m.cards, func(card Card) bool {
-		return slices.ContainsFunc(card.Instances, func(in gpu.Instance) bool {
+		// Whoever wrote an index down may have counted before or after the change.
+		return t.Index.OK && card.Renumbered || slices.ContainsFunc(card.Instances, func(in gpu.Instance) bool {
 			nameless := slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == "" })
 			return nameless && strings.HasPrefix(t.UUID, "MIG-") || t.Ordinal || t.Placement.OK && t.isOn(&card) && !in.Placement.OK
 		})

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -21,6 +22,13 @@ type Device struct {
 
 // String names the GPU in messages.
 func (d Device) String() string { return fmt.Sprintf("GPU %d (%s)", d.Index, d.UUID) }
+
+// Complete fills in what could not be read this time from an earlier view of the same GPU.
+func (d Device) Complete(earlier Device) Device {
+	d.Name, d.Architecture, d.Serial = cmp.Or(d.Name, earlier.Name), cmp.Or(d.Architecture, earlier.Architecture), cmp.Or(d.Serial, earlier.Serial)
+	d.BusID, d.Minor = cmp.Or(d.BusID, earlier.BusID), d.Minor.Or(earlier.Minor)
+	return d
+}
 
 var notInLabel = regexp.MustCompile(`[^A-Za-z0-9_. -]`)
 

@@ -13,6 +13,7 @@ import (
 type Selection struct {
 	Include, Exclude []Selector
 	seen             map[string]Device
+	admitted         map[string]bool
 	// mute holds the indexes of GPUs that could not say who they are.
 	mute []int
 }
@@ -27,13 +28,15 @@ func (s *Selection) Admits(d Device) bool {
 		return true
 	}
 	if s.seen == nil {
-		s.seen = map[string]Device{}
+		s.seen, s.admitted = map[string]Device{}, map[string]bool{}
 	}
 	if first, ok := s.seen[d.UUID]; ok {
 		d.Index, d.Minor, d.BusID = first.Index, first.Minor.Or(d.Minor), cmp.Or(first.BusID, d.BusID)
 	}
 	s.seen[d.UUID] = d
-	return (len(s.Include) == 0 || matchesAny(s.Include, d)) && !matchesAny(s.Exclude, d)
+	// A GPU that has been reported stays, even if a number that was missing then would exclude it now.
+	s.admitted[d.UUID] = s.admitted[d.UUID] || (len(s.Include) == 0 || matchesAny(s.Include, d)) && !matchesAny(s.Exclude, d)
+	return s.admitted[d.UUID]
 }
 
 func (s *Selection) unmatched(selector Selector) bool {

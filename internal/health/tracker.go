@@ -39,7 +39,8 @@ func (t *Tracker) Observe(now time.Time, r *gpu.Reading) {
 	// Nothing says that a GPU has been reset, but each of these follows one.
 	restarted := v[gpu.EnergyTotal].OK && v[gpu.EnergyTotal].V < t.energy.V
 	recovered := t.has(resetRequired) && v[gpu.ResetRequired] == gpu.Some(0.0) && !v.Is(gpu.RebootRequired)
-	if restarted || recovered || t.fault == gpu.Lost || t.fault == gpu.NeedsReset {
+	returned := (t.fault == gpu.Lost || t.fault == gpu.NeedsReset) && !v[gpu.EnergyTotal].OK
+	if restarted || recovered || returned {
 		t.Acquit()
 	}
 	t.fatal.OK = t.fatal.V || r.Listening

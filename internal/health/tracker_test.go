@@ -36,6 +36,7 @@ func TestFatalXidClearsOnlyOnSignsOfAReset(t *testing.T) {
 	}{
 		"time passes":          {"", values{gpu.EnergyTotal: 5, gpu.ResetRequired: 0}, values{gpu.EnergyTotal: 9, gpu.ResetRequired: 0}, gpu.Failed},
 		"it answers again":     {gpu.Stuck, nil, nil, gpu.Failed},
+		"it was never away":    {gpu.Lost, values{gpu.EnergyTotal: 5}, values{gpu.EnergyTotal: 9}, gpu.Failed},
 		"it is found again":    {gpu.Lost, nil, nil, gpu.Healthy},
 		"its counters restart": {"", values{gpu.EnergyTotal: 5}, values{gpu.EnergyTotal: 1}, gpu.Healthy},
 		"its reset is done":    {"", values{gpu.ResetRequired: 1}, values{gpu.ResetRequired: 0}, gpu.Healthy},

@@ -37,6 +37,7 @@ func (n *Node) observe(now time.Time, r *gpu.Result) {
 		d = &deviceState{xids: map[int]int{}}
 		n.devices[r.Device.UUID] = d
 	}
+	r.Device = r.Device.Complete(d.device)
 	d.device, d.unknown = r.Device, false
 	switch {
 	case r.Fault != gpu.NoFault:

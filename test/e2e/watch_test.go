@@ -162,3 +162,13 @@ func TestWatchThatCannotWorkSaysWhyAndCostsNothingElse(t *testing.T) {
 	c.Start(watchPods).Settled().Expect(100, c.GPU(0), "hw.power")
 	assert.Equal(t, 1, c.Logged("not in a pod and $KUBECONFIG is not set"))
 }
+
+func TestAnnotationThatNoVirtualizerActedOnDoesNotShrinkABill(t *testing.T) {
+	w := pod("a")
+	w.Holds = []sim.Hold{{}}
+	c, api := watching(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "nvidia"}, GPUs: h100s(1), Workloads: []sim.Workload{w}})
+	api.Put(w, hamiSpec(c.GPU(0), 1, 1))
+	s := c.Start(watchPods).Settled()
+	s.Expect(1, harness.Pod(c.GPU(0), w), share)
+	s.Absent("", ".xgpu.count")
+}

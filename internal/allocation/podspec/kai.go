@@ -53,6 +53,7 @@ func (p *pod) readKAI(full *corev1.Pod, all, main []container) {
 		c = &all[at]
 	}
 	claim := c.claim("kai", allocation.TimeSlicing)
+	claim.Annotated = true
 	if err := readFraction(&claim, full.Annotations); err != nil {
 		p.claims = append(p.claims, c.defect(claim.Provider, claim.Mode, err)...)
 	} else if claim.Share.OK || claim.MemoryRequest.OK {

@@ -86,7 +86,7 @@ func (f vgpuFormat) parseEntry(c *container, entry string) (claims []allocation.
 			return nil, fmt.Errorf("has %.100q, which is not a GPU's UUID, a type, a memory size and a percentage", device)
 		}
 		claim := c.claim(f.provider, allocation.XGPU)
-		if card[2] != "" {
+		if claim.Annotated = true; card[2] != "" {
 			claim.Mode, claim.Share, claim.Floating = allocation.Exclusive, gpu.Some(1.0), 1
 		} else {
 			claim.Target, claim.Limits = allocation.Target{UUID: card[1]}, allocation.NewLimits(float64(memory)*float64(f.factor)*mib, float64(cores))

@@ -120,7 +120,8 @@ func (s *eventSet) gather() (xids []gpu.Xid) {
 		})
 		// The latest stays last.
 		if x.Count = 1; at >= 0 {
-			x.Count, xids = xids[at].Count+1, slices.Delete(xids, at, at+1)
+			x.Count += xids[at].Count
+			xids = slices.Delete(xids, at, at+1)
 		}
 		xids = append(xids, x)
 	}

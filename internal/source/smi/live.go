@@ -44,8 +44,10 @@ type live struct {
 type answer struct {
 	doc *document
 	// partial says that only some GPUs were asked for, so their positions are not their indexes.
-	partial  bool
-	problems []gpu.Problem
+	partial bool
+	// namesDead says that the program failed for the sake of a GPU.
+	namesDead bool
+	problems  []gpu.Problem
 }
 
 // read asks about all GPUs, or only about those of wanted if others are to be left alone.
@@ -59,7 +61,7 @@ func (l *live) read(ctx context.Context, wanted []gpu.Device, others bool) (answ
 	before := len(l.dead)
 	// After a failure, the GPUs that were known may not be those that are there.
 	a, err := l.ask(ctx, wanted, others && l.failures == 0 || before > 0)
-	if err != nil && len(l.dead) > before && len(l.dead) < len(wanted) {
+	if err != nil && (len(l.dead) > before || others && !a.partial && a.namesDead) && len(l.dead) < len(wanted) {
 		a, err = l.ask(ctx, wanted, true)
 	}
 	if l.err = err; err == nil {
@@ -93,6 +95,7 @@ func (l *live) ask(ctx context.Context, wanted []gpu.Device, only bool) (answer,
 		a.problems = append(a.problems, gpu.Warn("nvidia-smi's exit", fmt.Sprintf("nvidia-smi gave its report, but ended with %v and printed %s.", out.exit, excerpt(remarks))))
 		return a, nil
 	}
+	a.namesDead = deadHandle.MatchString(printed)
 	switch l.noteDead(printed, wanted); {
 	case strings.Contains(printed, "No devices were found") && !a.partial:
 		return a, errNoDevices

@@ -57,7 +57,13 @@ func parse(data []byte) (*document, error) {
 }
 
 func withoutProcessNames(data []byte) []byte {
-	return processName.ReplaceAllFunc(data, func(name []byte) []byte { return bytes.Repeat([]byte("\n"), bytes.Count(name, []byte("\n"))) })
+	return processName.ReplaceAllFunc(data, func(name []byte) []byte {
+		// In a file that was edited, a name may not end its line, and the match then runs on over other elements.
+		if bytes.Count(name, []byte("<process_name>")) > 1 && bytes.Contains(name, []byte("</process_info>")) {
+			return name
+		}
+		return bytes.Repeat([]byte("\n"), bytes.Count(name, []byte("\n")))
+	})
 }
 
 // notXML says what the input is instead.

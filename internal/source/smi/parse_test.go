@@ -116,3 +116,16 @@ func FuzzXML(f *testing.F) {
 		}
 	})
 }
+
+func TestCommentAfterAProcessNameHidesNoGPU(t *testing.T) {
+	second := clean[strings.Index(clean, "\t<gpu"):]
+	first := strings.NewReplacer("</process_name>", "</process_name> <!-- redacted -->", "</nvidia_smi_log>\n", "").Replace(clean)
+	assert.Len(t, resultsOf(t, first+second), 2)
+}
+
+func TestGPUThatAnswersOnlyWithErrorsHasFailed(t *testing.T) {
+	for text, want := range map[string]gpu.Fault{"GPU requires reset": gpu.NeedsReset, "Unknown Error": gpu.Lost, "N/A": gpu.NoFault} {
+		broken := strings.NewReplacer("100 MiB", text, "<fan_speed>", "<temperature><gpu_temp>"+text+"</gpu_temp></temperature><fan_speed>")
+		assert.Equal(t, want, resultsOf(t, broken.Replace(clean))[0].Fault)
+	}
+}

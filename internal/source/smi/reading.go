@@ -25,13 +25,26 @@ func (doc *document) results() []gpu.Result {
 		}
 		r.Reading = gpu.Reading{Full: true, Values: g.values(), MIG: flag(g.MIGMode).V == 1}
 		g.addInstances(&r.Reading)
-		if slices.ContainsFunc([]string{g.UUID, g.Memory.Total, g.Temperature, g.Busy}, func(text string) bool { return strings.Contains(text, lost) }) {
-			r.Fault, r.Cause = gpu.Lost, "nvidia-smi says that the "+lost
-		} else {
+		if r.Fault, r.Cause = g.fault(); r.Fault == gpu.NoFault {
 			g.addProcesses(&r.Reading)
 		}
 	}
 	return results
+}
+
+// fault goes by the values that every working GPU has.
+func (g *gpuNode) fault() (gpu.Fault, string) {
+	vital := strings.Join([]string{g.UUID, g.Memory.Total, g.Temperature, g.Busy}, "\n")
+	switch {
+	case strings.Contains(vital, lost):
+		return gpu.Lost, "nvidia-smi says that the " + lost
+	case strings.Contains(vital, needsReset):
+		return gpu.NeedsReset, "nvidia-smi says that the " + needsReset
+	case strings.Contains(g.Memory.Total, unknownError) && strings.Contains(g.Temperature, unknownError):
+		return gpu.Lost, "nvidia-smi gives errors for its values"
+	default:
+		return gpu.NoFault, ""
+	}
 }
 
 func setAll(v *gpu.Values, values map[gpu.Field]gpu.Num) {
@@ -119,10 +132,11 @@ func (g *gpuNode) addInstances(r *gpu.Reading) {
 	if g.MIGDevices == nil {
 		return
 	}
-	r.MIG = r.MIG || len(g.MIGDevices.Devices) > 0
+	r.MIG, r.Partitioned = r.MIG || len(g.MIGDevices.Devices) > 0, true
 	for _, d := range g.MIGDevices.Devices[:min(len(g.MIGDevices.Devices), maxGPUs)] {
 		id := integer(d.Instance)
 		if !id.OK {
+			r.Partitioned = false
 			continue
 		}
 		at := slices.IndexFunc(r.Instances, func(in gpu.Instance) bool { return in.ID == id.V })

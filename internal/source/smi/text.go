@@ -71,7 +71,12 @@ func sum(texts ...string) (total gpu.Num) {
 	return total
 }
 
-const lost = "GPU is lost"
+// These are NVML's texts for its errors, which nvidia-smi prints in place of a value.
+const (
+	lost         = "GPU is lost"
+	needsReset   = "GPU requires reset"
+	unknownError = "Unknown Error"
+)
 
 func unsupported(text string) bool {
 	text = strings.Trim(text, "[] \t\r\n")
@@ -81,7 +86,7 @@ func unsupported(text string) bool {
 // name returns text, unless it is one of nvidia-smi's ways of saying that there is none.
 func name(text string) string {
 	switch text = strings.TrimSpace(text); strings.Trim(text, "[]") {
-	case lost, "Unknown Error", "Insufficient Permissions", "Not Found", "GPU requires reset", "Unknown", "Function Not Found":
+	case lost, needsReset, unknownError, "Insufficient Permissions", "Not Found", "Unknown", "Function Not Found":
 		return ""
 	}
 	if unsupported(text) || len(text) > 256 || strings.Contains(strings.ToLower(text), "deprecated") || strings.ContainsFunc(text, unicode.IsControl) {

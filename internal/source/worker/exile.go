@@ -8,7 +8,16 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-const longestProbeDelay = time.Minute
+const (
+	longestProbeDelay = time.Minute
+	relapseWithin     = 10 * time.Minute
+)
+
+// cure is when a GPU came back from exile, and how far its probes had been spaced out.
+type cure struct {
+	at    time.Time
+	retry retry
+}
 
 // exile is a GPU that cannot be read. It is tried again in a probe worker of its own, so that it costs the others
 // nothing, and because a library that has lost a GPU does not find it again.
@@ -90,6 +99,10 @@ func (s *Supervisor) suspect(index int, uuid string) *exile {
 		}
 	}
 	e := &exile{index: index, uuid: uuid}
+	// One that keeps relapsing comes back ever later, since each time costs the others a worker.
+	if cure := s.cures[uuid]; time.Since(cure.at) < relapseWithin {
+		e.retry = cure.retry
+	}
 	e.retry.failed(longestProbeDelay)
 	s.exiles = append(s.exiles, e)
 	return e
@@ -141,7 +154,7 @@ func (s *Supervisor) reviewExiles(ctx context.Context) (back bool) {
 			if !e.barred && s.main != nil && !e.pardoned {
 				s.replace("a GPU has come back")
 			}
-			back = true
+			back, s.cures[e.uuid] = true, cure{time.Now(), e.retry}
 			return true
 		default:
 			return false
@@ -174,9 +187,7 @@ type probe struct {
 }
 
 func (p probe) run(ctx context.Context) probeResult {
-	wanted := p.launcher.cfg.Wanted
-	wanted.Xids = false
-	o := p.launcher.open(ctx, wanted)
+	o := p.launcher.open(ctx)
 	result := probeResult{child: o.child, count: p.count}
 	if o.problem != "" {
 		return result

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 // maxUnkillable bounds the workers that were killed but are still asleep in the driver, not counting the one that
@@ -38,7 +36,7 @@ type opened struct {
 }
 
 // open starts a worker, which lives until ctx ends. Initialization wakes every GPU, so it gets much longer than a call.
-func (l *launcher) open(ctx context.Context, wanted gpu.Wanted) opened {
+func (l *launcher) open(ctx context.Context) opened {
 	if !Available {
 		return opened{noLibrary: true, problem: "this collector was built without NVML, which needs Linux and cgo. " +
 			"Set dist.cgo_enabled: true in the builder's manifest"}
@@ -51,7 +49,7 @@ func (l *launcher) open(ctx context.Context, wanted gpu.Wanted) opened {
 	l.children = append(slices.DeleteFunc(l.children, (*child).gone), c)
 	l.mu.Unlock()
 
-	req := request{Op: opOpen, LibraryPath: l.cfg.LibraryPath, Wanted: wanted}
+	req := request{Op: opOpen, LibraryPath: l.cfg.LibraryPath, Wanted: l.cfg.Wanted}
 	r, died := c.call(ctx, req, max(6*l.cfg.CallTimeout, 5*time.Second))
 	if died != nil {
 		c.stop()

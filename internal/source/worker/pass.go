@@ -71,6 +71,9 @@ func (p *pass) discover() *death {
 			return died
 		case r.Failure != nil && r.Failure.Fault == gpu.DriverDown:
 			return &death{reason: r.Failure.Error()}
+		case r.Failure != nil && r.Failure.Fault == gpu.NoFault && !p.fresh && slices.ContainsFunc(before, func(d gpu.Device) bool { return d.Index == index }):
+			// A new worker tells a passing error, or a container that has lost its devices, from a broken GPU.
+			return &death{reason: r.Failure.Error()}
 		case r.Failure != nil:
 			p.silent[index] = r.Failure
 		case p.cfg.Selection.Admits(r.Device):
@@ -83,20 +86,7 @@ func (p *pass) discover() *death {
 			p.excluded[index] = true
 		}
 	}
-	// A container that has lost its devices fails for every GPU. A new worker tells that from broken GPUs.
-	if !p.fresh && len(before) > 0 && len(p.polled) == 0 && p.unexplainedSilence() {
-		return &death{reason: "no GPU can be opened any more"}
-	}
 	return nil
-}
-
-func (p *pass) unexplainedSilence() bool {
-	for _, failure := range p.silent {
-		if failure.Fault == gpu.NoFault {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *pass) found(device gpu.Device) {

@@ -57,6 +57,7 @@ type Supervisor struct {
 	count  int
 	// excluded holds the indexes of the GPUs that are not to be read. This worker is not asked about them again.
 	excluded map[int]bool
+	cures    map[string]cure
 	exiles   []*exile
 	survey   gpu.Survey
 }
@@ -67,6 +68,7 @@ func New(cfg Config) *Supervisor {
 		cfg:      cfg,
 		launcher: &launcher{cfg: cfg, output: &outputLog{logger: cfg.Logger}, kill: (*os.Process).Kill},
 		known:    map[string]gpu.Device{},
+		cures:    map[string]cure{},
 	}
 }
 
@@ -147,7 +149,7 @@ func (s *Supervisor) start(ctx context.Context) bool {
 
 func (s *Supervisor) launch(ctx context.Context) <-chan opened {
 	starting := make(chan opened, 1)
-	go func() { starting <- s.launcher.open(ctx, s.cfg.Wanted) }()
+	go func() { starting <- s.launcher.open(ctx) }()
 	return starting
 }
 
@@ -195,7 +197,7 @@ func (s *Supervisor) Release() error {
 	}
 	s.launcher.stopAll()
 	s.exiles = slices.DeleteFunc(s.exiles, func(e *exile) bool { return e.last == nil || e.last.gone() })
-	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, abandoned: s.abandoned, known: s.known, exiles: s.exiles}
+	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, abandoned: s.abandoned, known: s.known, exiles: s.exiles, cures: map[string]cure{}}
 	if left := len(s.launcher.living()); left > 0 {
 		return fmt.Errorf("%d NVML workers are stuck in the driver and cannot be killed", left)
 	}
