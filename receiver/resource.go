@@ -24,8 +24,7 @@ type resource struct {
 	// addresses are strings, in the form that pdata takes.
 	addresses []any
 
-	device         gpu.Device
-	product, model string
+	device gpu.Device
 
 	migInstance gpu.Opt[int]
 	migProfile  string
@@ -43,7 +42,7 @@ func resourceOf(cfg *Config, s node.Identity) resource {
 }
 
 func (r resource) gpu(d gpu.Device) resource {
-	r.id, r.device, r.product, r.model = d.UUID, d, gpu.ProductLabel(d.Name), gpu.Model(d.Name)
+	r.id, r.device = d.UUID, d
 	return r
 }
 
@@ -106,8 +105,8 @@ func (r resource) describeDevice(rb *metadata.ResourceBuilder) {
 		rb.SetNvidiaGpuMinor(int64(d.Minor.V))
 	}
 	setKnown(rb.SetNvidiaGpuPciBusID, d.BusID)
-	setKnown(rb.SetNvidiaGpuProduct, r.product)
-	setKnown(rb.SetNvidiaGpuModel, r.model)
+	setKnown(rb.SetNvidiaGpuProduct, d.Product)
+	setKnown(rb.SetNvidiaGpuModel, d.Model)
 	setKnown(rb.SetNvidiaGpuArchitecture, d.Architecture)
 	setKnown(rb.SetHwModel, d.Name)
 	rb.SetHwVendor("NVIDIA")

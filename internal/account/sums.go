@@ -68,7 +68,7 @@ func Summarize(gpus []GPU, unidentified, pending int) Summary {
 	var late, noMemory bool
 	for i := range gpus {
 		g := &gpus[i]
-		s.count(gpu.Model(g.Device.Name), g.Health, 1)
+		s.count(g.Device.Model, g.Health, 1)
 		s.MemoryTotal = gpu.SumKnown(s.MemoryTotal, g.Values[gpu.MemoryTotal])
 		s.MemoryUsed = gpu.SumKnown(s.MemoryUsed, g.Values[gpu.MemoryUsed])
 		s.MemoryFree = gpu.SumKnown(s.MemoryFree, g.Values[gpu.MemoryFree])

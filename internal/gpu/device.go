@@ -18,6 +18,8 @@ type Device struct {
 	Serial       string
 	Driver       string
 	Firmware     string
+	// Product and Model follow from Name. Complete sets them.
+	Product, Model string
 }
 
 // String names the GPU in messages.
@@ -27,6 +29,9 @@ func (d Device) String() string { return fmt.Sprintf("GPU %d (%s)", d.Index, d.U
 func (d Device) Complete(earlier Device) Device {
 	d.Name, d.Architecture, d.Serial = cmp.Or(d.Name, earlier.Name), cmp.Or(d.Architecture, earlier.Architecture), cmp.Or(d.Serial, earlier.Serial)
 	d.BusID, d.Minor = cmp.Or(d.BusID, earlier.BusID), d.Minor.Or(earlier.Minor)
+	if d.Product, d.Model = earlier.Product, earlier.Model; d.Name != earlier.Name {
+		d.Product, d.Model = ProductLabel(d.Name), Model(d.Name)
+	}
 	return d
 }
 

@@ -66,6 +66,8 @@ type Survey struct {
 	State NodeState
 	// Unidentified counts GPUs that failed before they could say who they are.
 	Unidentified int
+	// Settled says that the source needs no looking after between its readings.
+	Settled bool
 	// Forbidden counts those that this process may not ask.
 	Forbidden int
 	Problems  []Problem

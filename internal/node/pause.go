@@ -10,7 +10,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-const pauseCheckEvery = 250 * time.Millisecond
+const pauseCheckEvery = time.Second
 
 func (n *Node) paused() bool {
 	if n.cfg.NVML.PauseFile == "" {

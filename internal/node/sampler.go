@@ -12,8 +12,8 @@ import (
 
 const (
 	checkEvery = time.Second
-	// The driver remembers about 12 s of samples. With the checks, drains come at most 5 s apart.
-	drainAfter = 3900 * time.Millisecond
+	// The driver remembers about 12 s of samples.
+	drainAfter = 4 * time.Second
 	// longestWindow bounds a GPM window, whatever the interval.
 	longestWindow = time.Minute
 )
@@ -36,15 +36,15 @@ func (n *Node) sample() {
 }
 
 func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
-	ticker := time.NewTicker(checkEvery)
-	defer ticker.Stop()
+	timer := time.NewTimer(checkEvery)
+	defer timer.Stop()
 	overdue := min(n.options.Interval*2+checkEvery, longestWindow)
 
 	var lastFull, lastDrain time.Time
 	var done chan<- struct{}
 	for depth := gpu.Full; ; {
 		now := time.Now()
-		n.sweep(ctx, interrupt, now, depth)
+		settled := n.sweep(ctx, interrupt, now, depth)
 		if depth >= gpu.Drain {
 			lastDrain = now
 		}
@@ -55,23 +55,29 @@ func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
 			close(done)
 		}
 
+		wait := min(time.Until(lastDrain.Add(drainAfter)), time.Until(lastFull.Add(overdue)))
+		if !settled {
+			wait = min(wait, checkEvery)
+		}
+		// A sweep that took longer than that must still leave a gap.
+		timer.Reset(max(wait, checkEvery/10))
 		select {
 		case <-ctx.Done():
 			return
 		case done = <-n.requests:
 			depth = gpu.Full
-		case <-ticker.C:
+		case <-timer.C:
 			done, depth = nil, gpu.Check
-			if time.Since(lastFull) > overdue {
+			if time.Since(lastFull) >= overdue {
 				depth = gpu.Full
-			} else if time.Since(lastDrain) > drainAfter {
+			} else if time.Since(lastDrain) >= drainAfter {
 				depth = gpu.Drain
 			}
 		}
 	}
 }
 
-func (n *Node) sweep(ctx context.Context, interrupt func(), now time.Time, depth gpu.Depth) {
+func (n *Node) sweep(ctx context.Context, interrupt func(), now time.Time, depth gpu.Depth) (settled bool) {
 	round := false
 	survey := n.source.Sweep(ctx, depth, func(r gpu.Result) {
 		// An operator who does not wait for the pause to begin has not broken the GPU.
@@ -97,6 +103,7 @@ func (n *Node) sweep(ctx context.Context, interrupt func(), now time.Time, depth
 	if ctx.Err() == nil {
 		n.survey = survey
 	}
+	return survey.Settled
 }
 
 func (n *Node) owners() account.Owners {

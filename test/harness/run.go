@@ -196,7 +196,7 @@ func (r *Run) Write(path, content string) {
 	require.NoError(r.t, os.Rename(path+".new", path))
 }
 
-// CallsInAScrape returns the functions that a later scrape calls. The scenario must have LogCalls.
+// CallsInAScrape returns the functions that a later scrape calls, drains aside. The scenario must have LogCalls.
 func (r *Run) CallsInAScrape() (functions []string) {
 	r.t.Helper()
 	r.After(0)
@@ -206,11 +206,12 @@ func (r *Run) CallsInAScrape() (functions []string) {
 	require.NoError(r.t, err)
 	// Each scrape begins by counting the GPUs, and the last may still be under way.
 	var scrapes [][]string
+	drains := []string{"nvmlDeviceGetSamples", "nvmlDeviceGetProcessUtilization"}
 	for _, call := range calls {
 		if call.Function == "nvmlDeviceGetCount_v2" {
 			scrapes = append(scrapes, nil)
 		}
-		if len(scrapes) > 0 && !strings.HasPrefix(call.Function, "gpm/") {
+		if len(scrapes) > 0 && !strings.HasPrefix(call.Function, "gpm/") && !slices.Contains(drains, call.Function) {
 			scrapes[len(scrapes)-1] = append(scrapes[len(scrapes)-1], call.Function)
 		}
 	}

@@ -48,6 +48,7 @@ type device struct {
 	lastFull  time.Time
 	gpm       gpmState
 	instances map[int]*instanceState
+	fields    fieldState
 	links     linkState
 	samples   sampleState
 

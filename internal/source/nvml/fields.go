@@ -73,16 +73,26 @@ func slowdownRows(branch int) []fieldRow {
 	}
 }
 
-// fieldBatch collects field requests, each with what to do with its answer.
+// fieldBatch is a list of field requests, each with what to do with its answer.
 type fieldBatch struct {
 	values []nvml.FieldValue
 	takers []func(*nvml.FieldValue)
 }
 
 func (b *fieldBatch) add(id, scope uint32, take func(*nvml.FieldValue)) {
-	// Zero means success, so an entry that the driver skips would pass as a valid reading.
-	b.values = append(b.values, nvml.FieldValue{FieldId: id, ScopeId: scope, NvmlReturn: uint32(nvml.ERROR_UNKNOWN)})
-	b.takers = append(b.takers, take)
+	b.values, b.takers = append(b.values, nvml.FieldValue{FieldId: id, ScopeId: scope}), append(b.takers, take)
+}
+
+// fieldState is a GPU's batch, which is built again only when what it rests on has changed.
+type fieldState struct {
+	batch  fieldBatch
+	basis  fieldBasis
+	eccOff bool
+}
+
+type fieldBasis struct {
+	mig, linksCounted, linksFromGPM bool
+	refusals                        int
 }
 
 // askField adds a field that this GPU has not refused. take gets its value, if it has one.
@@ -114,6 +124,10 @@ func (d *device) askRows(b *fieldBatch, rows []fieldRow) {
 }
 
 func (d *device) send(b *fieldBatch) bool {
+	for i, v := range b.values {
+		// Zero means success, so an entry that the driver skips would pass as a valid reading.
+		b.values[i] = nvml.FieldValue{FieldId: v.FieldId, ScopeId: v.ScopeId, NvmlReturn: uint32(nvml.ERROR_UNKNOWN)}
+	}
 	if len(b.values) == 0 || !d.call(fieldsSymbol, func() nvml.Return { return d.handle.GetFieldValues(b.values) }) {
 		return false
 	}
@@ -125,9 +139,20 @@ func (d *device) send(b *fieldBatch) bool {
 
 func (d *device) readFields() {
 	d.countLinks()
-	var batch fieldBatch
-	eccOff := false
-	d.askField(&batch, nvml.FI_DEV_ECC_CURRENT, 0, false, func(v float64) { eccOff = v == 0 })
+	f := &d.fields
+	if basis := (fieldBasis{d.mig, d.links.counted, d.gpm.gives.Has(gpu.NVLinkTx), len(d.refused)}); basis != f.basis || f.batch.values == nil {
+		f.basis, f.batch = basis, d.buildBatch(basis)
+	}
+	if f.eccOff = false; d.send(&f.batch) {
+		d.links.report(&d.out)
+	}
+	if f.eccOff { // Some drivers then answer with uninitialized counts.
+		d.out.Values[gpu.ECCCorrected], d.out.Values[gpu.ECCUncorrected] = gpu.Num{}, gpu.Num{}
+	}
+}
+
+func (d *device) buildBatch(basis fieldBasis) (batch fieldBatch) {
+	d.askField(&batch, nvml.FI_DEV_ECC_CURRENT, 0, false, func(v float64) { d.fields.eccOff = v == 0 })
 	d.askField(&batch, nvml.FI_DEV_GET_GPU_RECOVERY_ACTION, 0, false, func(v float64) {
 		if v >= 0 && v < float64(len(recoveries)) {
 			d.out.Values.SetRecovery(recoveries[int(v)])
@@ -135,16 +160,11 @@ func (d *device) readFields() {
 	})
 	d.askRows(&batch, fieldRows)
 	d.askRows(&batch, slowdownRows(d.branch()))
-	if !d.gpm.gives.Has(gpu.NVLinkTx) {
+	if !basis.linksFromGPM {
 		d.askRows(&batch, nvlinkTrafficRows)
 	}
 	d.askLinks(&batch)
-	if d.send(&batch) {
-		d.links.report(&d.out)
-	}
-	if eccOff { // Some drivers then answer with uninitialized counts.
-		d.out.Values[gpu.ECCCorrected], d.out.Values[gpu.ECCUncorrected] = gpu.Num{}, gpu.Num{}
-	}
+	return batch
 }
 
 func isWide(t nvml.ValueType) bool {

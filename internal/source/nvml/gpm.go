@@ -17,6 +17,9 @@ const (
 	// When the counters wrap is not published, so a very long window is not trusted.
 	maxGPMWindow = 10 * time.Minute
 
+	// Old drivers have room for no more.
+	maxIDsInACall = 98
+
 	metricsSymbol = "nvmlGpmMetricsGet"
 )
 
@@ -123,7 +126,7 @@ func (d *device) advance(w *gpmWindow, sample func(nvml.GpmSample) bool) (activi
 
 // compute fetches every batch, and drops from it the ids that this GPU refuses.
 func (d *device) compute(w *gpmWindow, seconds float64) gpu.Activity {
-	var activity gpu.Activity
+	activity, accepted := make(gpu.Activity, 0, len(w.batches[0])), true
 	for i, batch := range w.batches {
 		if len(batch) == 0 {
 			continue
@@ -141,7 +144,13 @@ func (d *device) compute(w *gpmWindow, seconds float64) gpu.Activity {
 			d.fail(metricsSymbol, ret)
 			return nil
 		}
-		w.batches[i] = kept
+		w.batches[i], accepted = kept, accepted && (ret == nvml.SUCCESS || rejected(ret))
+	}
+	// The ids that are left are known to the driver, so they can share a call.
+	if accepted && len(w.batches) > 1 {
+		if all := slices.Concat(w.batches...); len(all) <= maxIDsInACall {
+			w.batches = [][]gpmID{all}
+		}
 	}
 	return activity
 }

@@ -18,7 +18,7 @@ type gpmRow struct {
 func one(id nvml.GpmMetricId, signal gpu.Signal) gpmRow { return gpmRow{id, signal, 1, 1, 0} }
 
 // gpmGroups holds the ids by the release that brought them. A driver may fail a whole call for one id that it does
-// not know, so each group goes in a call of its own. None has more than the 98 entries that old drivers have room for.
+// not know, so each group first goes in a call of its own. None has more than maxIDsInACall.
 var gpmGroups = [][]gpmRow{
 	{
 		one(nvml.GPM_METRIC_GRAPHICS_UTIL, gpu.GraphicsActive),

@@ -81,6 +81,7 @@ func (d *device) askLinks(b *fieldBatch) {
 
 func (s *linkState) report(out *gpu.Reading) {
 	up := gpu.Num{OK: s.answers}
+	out.LinkErrors = make([]gpu.Num, 0, len(s.links))
 	for _, l := range s.links {
 		up = gpu.Sum(up, gpu.Num{V: gpu.Flag(l.state.V), OK: l.state.OK})
 		old := gpu.SumKnown(gpu.SumKnown(l.errors[0], l.errors[1]), l.errors[2])

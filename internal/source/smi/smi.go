@@ -54,7 +54,7 @@ func (s *Source) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Resul
 	}
 	a, err := s.fetch(ctx)
 	before := s.readAt
-	s.survey, s.readAt = gpu.Survey{State: gpu.NodeOK, Problems: a.problems}, map[string]time.Time{}
+	s.survey, s.readAt = gpu.Survey{State: gpu.NodeOK, Settled: true, Problems: a.problems}, map[string]time.Time{}
 	if err == nil {
 		s.take(a, before, emit)
 	} else if !errors.Is(err, errNoDevices) {

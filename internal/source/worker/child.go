@@ -55,19 +55,18 @@ func spawn(ctx context.Context, output io.Writer, kill func(*os.Process) error, 
 	// /proc/self/exe is this very program, even after an upgrade has replaced its file.
 	cmd := exec.CommandContext(ctx, "/proc/self/exe")
 	cmd.Args = []string{"nvidia-gpu-worker"}
-	cmd.Env = append(os.Environ(), marker+"=1", "GOMAXPROCS=1", "GOMEMLIMIT=32MiB", "GOGC=50")
+	cmd.Env = append(os.Environ(), marker+"=1", "GOMAXPROCS=1", "GOMEMLIMIT=32MiB", "GOGC=100")
 	cmd.ExtraFiles = []*os.File{childRequests, childReplies}
 	cmd.Stdout, cmd.Stderr = output, output
-	cmd.SysProcAttr = processAttributes()
 	cmd.Cancel = func() error { return kill(cmd.Process) }
 
-	c := &child{kill: cancel, requests: gob.NewEncoder(requests), replies: make(chan reply), exited: make(chan struct{})}
+	c := &child{kill: cancel, requests: gob.NewEncoder(requests), replies: make(chan reply, 16), exited: make(chan struct{})}
 	started := make(chan error)
 	go func() {
 		// The parent-death signal is sent when the thread that started the child ends.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		err := cmd.Start()
+		err := start(cmd)
 		if started <- err; err == nil {
 			_ = cmd.Wait() // The status says all there is.
 		}
@@ -127,9 +126,22 @@ func (c *child) stop() {
 
 // call sends a request and waits for its reply. After a death the worker has been killed.
 func (c *child) call(ctx context.Context, req request, timeout time.Duration) (reply, *death) {
-	if c.requests.Encode(&req) != nil {
-		return reply{}, &death{reason: c.ended().reason}
+	if died := c.send(req); died != nil {
+		return reply{}, died
 	}
+	return c.await(ctx, req.Op, timeout)
+}
+
+// send sends requests together, so that the worker is woken once. It answers each before it begins the next, so the
+// first reply that is missing still names the GPU. Each must then be awaited, in order.
+func (c *child) send(requests ...request) *death {
+	if len(requests) > 0 && c.requests.Encode(requests) != nil {
+		return &death{reason: c.ended().reason}
+	}
+	return nil
+}
+
+func (c *child) await(ctx context.Context, op operation, timeout time.Duration) (reply, *death) {
 	timer := time.NewTimer(timeout)
 	defer timer.Stop()
 	var verdict *death
@@ -139,7 +151,7 @@ func (c *child) call(ctx context.Context, req request, timeout time.Duration) (r
 			switch {
 			case !open:
 				return reply{}, c.ended()
-			case r.Op == req.Op:
+			case r.Op == op:
 				return r, nil
 			case verdict != nil:
 				// If the whole machine was paused, the reply is right behind the answer to the ping.
@@ -152,7 +164,7 @@ func (c *child) call(ctx context.Context, req request, timeout time.Duration) (r
 				return reply{}, verdict
 			}
 			verdict = &death{reason: "the NVML worker stopped answering"}
-			_ = c.requests.Encode(&request{Op: opPing}) // A broken pipe shows in the replies.
+			_ = c.requests.Encode([]request{{Op: opPing}}) // A broken pipe shows in the replies.
 			timer.Reset(pingTimeout)
 		case <-ctx.Done():
 			c.kill()

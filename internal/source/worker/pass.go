@@ -32,6 +32,13 @@ func (p *pass) run(depth gpu.Depth) *death {
 			return died
 		}
 	}
+	requests := make([]request, len(p.polled))
+	for i, device := range p.polled {
+		requests[i] = request{Op: opRead, UUID: device.UUID, Depth: depth}
+	}
+	if died := p.main.send(requests...); died != nil {
+		return died
+	}
 	for _, device := range p.polled {
 		if died := p.read(device, depth); died != nil {
 			return died
@@ -60,11 +67,18 @@ func (p *pass) discover() *death {
 	p.recount(r.Count)
 	before, skipped := p.polled, len(p.excluded)
 	p.polled, p.silent = nil, map[int]*gpu.Failure{}
+	var requests []request
 	for index := range r.Count {
-		if p.isExiled(index) || p.excluded[index] {
-			continue
+		if !p.isExiled(index) && !p.excluded[index] {
+			requests = append(requests, request{Op: opIdentify, Index: index})
 		}
-		r, died := p.main.call(p.ctx, request{Op: opIdentify, Index: index}, p.cfg.CallTimeout)
+	}
+	if died := p.main.send(requests...); died != nil {
+		return died
+	}
+	for _, req := range requests {
+		index := req.Index
+		r, died := p.main.await(p.ctx, opIdentify, p.cfg.CallTimeout)
 		switch {
 		case died != nil:
 			p.banish(index, "", died)
@@ -78,13 +92,14 @@ func (p *pass) discover() *death {
 			p.silent[index] = r.Failure
 		case p.cfg.Selection.Admits(r.Device):
 			p.found(r.Device)
-		case skipped > 0:
-			// An excluded GPU has moved, so a selected one may have its old index.
-			p.excluded, p.polled = nil, before
-			return p.discover()
 		default:
 			p.excluded[index] = true
 		}
+	}
+	// An excluded GPU has moved, so a selected one may have its old index.
+	if skipped > 0 && len(p.excluded) > skipped {
+		p.excluded, p.polled = nil, before
+		return p.discover()
 	}
 	return nil
 }
@@ -104,7 +119,7 @@ func (p *pass) found(device gpu.Device) {
 }
 
 func (p *pass) read(device gpu.Device, depth gpu.Depth) *death {
-	r, died := p.main.call(p.ctx, request{Op: opRead, UUID: device.UUID, Depth: depth}, p.cfg.CallTimeout)
+	r, died := p.main.await(p.ctx, opRead, p.cfg.CallTimeout)
 	p.unheard = r.Unheard
 	switch {
 	case died != nil:

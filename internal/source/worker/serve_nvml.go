@@ -6,9 +6,13 @@ import (
 	"encoding/gob"
 	"errors"
 	"os"
+	"os/exec"
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
@@ -25,9 +29,14 @@ func init() {
 	}
 }
 
-func processAttributes() *syscall.SysProcAttr {
+// start starts a worker. The calling goroutine must be locked to its thread.
+func start(cmd *exec.Cmd) error {
 	// A worker that has been stopped cannot notice that its pipe has closed.
-	return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	// While a Go program is in C, its runtime wakes every 20 µs to look. Slack, which a child inherits, spares most of that.
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0, 0, 0)
+	defer unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) //nolint:errcheck // 0 restores the thread's default.
+	return cmd.Start()
 }
 
 type server struct {
@@ -46,25 +55,33 @@ func serve() {
 	syscall.CloseOnExec(replyFD)
 
 	s := &server{replies: gob.NewEncoder(os.NewFile(replyFD, "replies"))}
-	requests := make(chan request, 1)
-	go s.receive(requests)
-	for req := range requests {
-		s.send(s.answer(req))
-	}
+	batches := make(chan []request, 1)
+	go s.receive(batches)
+	// An init function is tied to the main thread, and waking that for each batch would cost two context switches.
+	go func() {
+		for batch := range batches {
+			for _, req := range batch {
+				s.send(s.answer(req))
+			}
+		}
+	}()
+	select {}
 }
 
 // receive never calls NVML, so it ends the worker when the parent goes, even during a call that hangs.
-func (s *server) receive(requests chan<- request) {
+func (s *server) receive(batches chan<- []request) {
+	// Waiting in the runtime's poller leaves this thread free for the calls.
+	_ = syscall.SetNonblock(requestFD, true)
 	decoder := gob.NewDecoder(os.NewFile(requestFD, "requests"))
 	for {
-		var req request
-		if decoder.Decode(&req) != nil {
+		var batch []request
+		if decoder.Decode(&batch) != nil {
 			os.Exit(0)
 		}
-		if req.Op == opPing {
+		if batch[0].Op == opPing {
 			s.send(reply{Op: opPing})
 		} else {
-			requests <- req
+			batches <- batch
 		}
 	}
 }

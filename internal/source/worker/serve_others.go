@@ -2,9 +2,9 @@
 
 package worker
 
-import "syscall"
+import "os/exec"
 
 // Available says whether this build can read NVML.
 const Available = false
 
-func processAttributes() *syscall.SysProcAttr { return nil }
+func start(cmd *exec.Cmd) error { return cmd.Start() }

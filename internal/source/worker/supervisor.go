@@ -106,6 +106,7 @@ func (s *Supervisor) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.R
 			break
 		}
 	}
+	s.survey.Settled = s.main != nil && len(s.exiles) == 0 && s.renewal.trial == nil
 	return s.survey
 }
 

@@ -1,0 +1,71 @@
+package receiver_test
+
+import (
+	"context"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/pdata/pmetric"
+	"go.opentelemetry.io/collector/receiver/receivertest"
+
+	"github.com/otel-gpu/nvidiagpureceiver"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
+	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
+)
+
+func TestScrapeMakesFewCallsAndNoneThatSleeps(t *testing.T) {
+	scenario := sim.Crowd(160)
+	scenario.LogCalls = true
+	r := start(t, scenario, "")
+	r.Settled()
+	calls := r.CallsInAScrape()
+	assert.Contains(t, calls, "nvmlGpmMetricsGet")
+	assert.LessOrEqual(t, len(calls), 25*len(scenario.GPUs))
+	assert.NotContains(t, calls, "nvmlDeviceGetPcieThroughput")
+}
+
+// allocationsInAScrape is the fewest that the whole process makes from one scrape to the next.
+func allocationsInAScrape(t *testing.T, containers int) float64 {
+	r, factory := harness.New(t, sim.Crowd(containers)), nvidiagpureceiver.NewFactory()
+	cfg := factory.CreateDefaultConfig()
+	require.NoError(t, r.Config("kubernetes: {pod_resources_socket: ''}").Unmarshal(cfg))
+	counts := make(chan uint64, 100)
+	next, err := consumer.NewMetrics(func(_ context.Context, metrics pmetric.Metrics) error {
+		if metrics.ResourceMetrics().Len() == 1+8+containers {
+			var stats runtime.MemStats
+			runtime.ReadMemStats(&stats)
+			counts <- stats.Mallocs
+		}
+		return nil
+	})
+	require.NoError(t, err)
+	receiver, err := factory.CreateMetrics(t.Context(), receivertest.NewNopSettings(factory.Type()), cfg, next)
+	require.NoError(t, err)
+	require.NoError(t, receiver.Start(t.Context(), componenttest.NewNopHost()))
+	defer func() { assert.NoError(t, receiver.Shutdown(t.Context())) }()
+
+	var fewest, last uint64 = 1 << 62, 0
+	for range 6 {
+		select {
+		case count := <-counts:
+			fewest, last = min(fewest, count-last), count
+		case <-time.After(harness.Patience):
+			require.FailNow(t, "no whole scrape came")
+		}
+	}
+	return float64(fewest)
+}
+
+// It counts the whole process, so it is not parallel.
+func TestAllocationsAreBoundedForEachGPUAndContainer(t *testing.T) {
+	none, few, many := allocationsInAScrape(t, 0), allocationsInAScrape(t, 40), allocationsInAScrape(t, 160)
+	t.Log(none/8, (few-none)/40, (many-few)/120)
+	assert.Less(t, none/8, 1000.0)
+	assert.Less(t, (few-none)/40, 400.0)
+	assert.Less(t, (many-few)/120, 400.0)
+}
