@@ -15,6 +15,7 @@ build: $(BUILD)/collector/go.sum
 	CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/ ./cmd/gpu-doctor
 
 $(BUILD)/collector/go.sum: builder-config.yaml go.mod
+	mkdir -p $(BUILD)
 	$(TOOL) builder --config builder-config.yaml --skip-compilation
 	touch $@
 
