@@ -24,14 +24,20 @@ func (f sparseFile) ReadAt(into []byte, offset int64) (int, error) {
 	return len(into), nil
 }
 
+// startOf is a header with one device, and the first slot.
+func startOf(l layout) []byte {
+	start := make([]byte, l.deviceCountAt+slotsAt+l.slotSize)
+	slot := l.deviceCountAt + slotsAt
+	for at, value := range map[int]uint32{0: magic, 4: 1, 8: 2, l.deviceCountAt: 1, slot: 1, slot + 4: 7, slot + l.statusAt: 1} {
+		binary.NativeEndian.PutUint32(start[at:], value)
+	}
+	copy(start[l.deviceCountAt+uuidsAt:], "GPU-1")
+	return start
+}
+
 func FuzzCache(f *testing.F) {
 	for size, l := range layouts {
-		start := make([]byte, l.deviceCountAt+slotsAt+l.slotSize)
-		slot := l.deviceCountAt + slotsAt
-		for at, value := range map[int]uint32{0: magic, 4: 1, 8: 2, l.deviceCountAt: 1, slot: 1, slot + 4: 7, slot + l.statusAt: 1} {
-			binary.NativeEndian.PutUint32(start[at:], value)
-		}
-		copy(start[l.deviceCountAt+uuidsAt:], "GPU-1")
+		start := startOf(l)
 		f.Add(start, uint32(1), size)
 		f.Add(start, uint32(maxSlots+1), size)
 	}
