@@ -31,13 +31,20 @@ test: build
 
 test-integration: build check-portable $(BUILD)/tools/prometheus
 	$(MAKE) dist ARCHES=$$(go env GOHOSTARCH)
-	go test -tags integration -count=1 -timeout 30m ./test/integration
+	go test -tags integration -count=1 -p 1 -timeout 30m ./test/gpucheck ./test/integration
 
 test-kubernetes: build
 	scripts/test-kubernetes.sh
 
 bench: build
 	go test -tags bench -count=1 -timeout 2h -v ./test/bench -library='$(abspath $(LIBRARY))' -peer='$(abspath $(PEER))' $(ARGS)
+
+gpu-check: build
+	rm -rf $(BUILD)/gpu-check && mkdir $(BUILD)/gpu-check
+	CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/gpu-check/gpu-check ./test/gpucheck
+	cp $(BUILD)/otelcol-gpu $(BUILD)/gpu-check/
+	tar -C $(BUILD) --owner=0 --group=0 -czf $(BUILD)/gpu-check.tar.gz gpu-check
+	@echo "Unpack $(BUILD)/gpu-check.tar.gz on a GPU host with PyTorch, and run gpu-check/gpu-check."
 
 golden: build
 	go test ./test/e2e -run TestGolden -update

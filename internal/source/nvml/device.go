@@ -73,7 +73,7 @@ func (d *device) ask(q question, call func() nvml.Return) nvml.Return {
 	if d.refused[q] || !d.lib.has(q.symbol) {
 		return nvml.ERROR_NOT_SUPPORTED
 	}
-	ret := recovering(call)
+	ret := d.invoke(q.symbol, call)
 	switch {
 	case ret == nvml.SUCCESS || ret == nvml.ERROR_NOT_FOUND:
 		d.answered++

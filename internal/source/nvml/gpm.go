@@ -165,7 +165,7 @@ func (d *device) fetch(w *gpmWindow, ids []gpmID, seconds float64, activity *gpu
 		// Zero means success, so an entry that the driver skips would pass as a valid reading.
 		r.Metrics[i] = nvml.GpmMetric{MetricId: id.id, NvmlReturn: uint32(nvml.ERROR_UNKNOWN)}
 	}
-	if ret := d.lib.GpmMetricsGet(r); rejected(ret) {
+	if ret := d.invoke(metricsSymbol, func() nvml.Return { return d.lib.GpmMetricsGet(r) }); rejected(ret) {
 		return nil, ret
 	} else if ret != nvml.SUCCESS {
 		d.fail(metricsSymbol, ret)

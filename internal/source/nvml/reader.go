@@ -5,6 +5,7 @@ package nvml
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
@@ -22,6 +23,8 @@ type Reader struct {
 	devices map[string]*device
 	// unheard holds the GPUs whose Xids are queued, and not yet waited for.
 	unheard *eventSet
+	// timed, if it is set, is told how long each optional call took.
+	timed func(symbol string, took time.Duration)
 	// request is reused, because it is 19 KB.
 	request nvml.GpmMetricsGetType
 }
@@ -39,6 +42,14 @@ func Open(path string, wanted gpu.Wanted) (*Reader, error) {
 		}
 	}
 	return r, nil
+}
+
+// invoke makes a call, and times it where that is asked for.
+func (r *Reader) invoke(symbol string, call func() nvml.Return) nvml.Return {
+	if r.timed != nil {
+		defer func(began time.Time) { r.timed(symbol, time.Since(began)) }(time.Now())
+	}
+	return recovering(call)
 }
 
 // LibraryPath is the file that was loaded, or empty if the loader does not say.

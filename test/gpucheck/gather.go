@@ -1,0 +1,162 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
+	"github.com/otel-gpu/nvidiagpureceiver/test/usage"
+)
+
+const gib = 1 << 30
+
+// check is one run.
+type check struct {
+	collector, library, smi, root string
+	index                         int
+	// beat is the collector's interval, which times everything else.
+	beat        time.Duration
+	startLoader func(ctx context.Context, uuid string) (loader, error)
+
+	loaders [2]loader
+	e       *evidence
+}
+
+// step is a phase, and what else is done during it.
+type step struct {
+	name      string
+	loads     []load
+	compare   bool
+	questions []nvml.Question
+}
+
+func (c *check) work(kind string, beats float64) load {
+	return load{Kind: kind, Seconds: beats * c.beat.Seconds()}
+}
+
+// pulse is matrix products for a part of each period, all in beats.
+func (c *check) pulse(beats, period, from, until float64, hold int64) load {
+	b := c.beat.Seconds()
+	return load{Kind: matmul, Seconds: beats * b, Period: period * b, From: from * b, Until: until * b, Hold: hold}
+}
+
+func (c *check) steps() []step {
+	// The driver samples six times a second, so a period that is a multiple of that would always catch the same process.
+	const period = 0.685
+	return []step{
+		{idle, nil, true, []nvml.Question{nvml.ShortWindows, nvml.UnknownIDs, nvml.OpenDevices, nvml.MIGZero}},
+		{watched, []load{c.work(matmul, 4)}, false, nil},
+		{matmul, []load{c.work(matmul, 5)}, true, []nvml.Question{nvml.CallTimes, nvml.EveryField}},
+		{fp32, []load{c.work(fp32, 5)}, true, []nvml.Question{nvml.ShortWindows}},
+		{fp64, []load{c.work(fp64, 5)}, true, nil},
+		// These ask before and after the upload, for the unit of the cumulative PCIe counters.
+		{deviceCopy, []load{c.work(deviceCopy, 5)}, true, []nvml.Question{nvml.EveryID}},
+		{upload, []load{c.work(upload, 3)}, false, nil},
+		{onOff, []load{c.pulse(6, 1, 0, 0.5, 0)}, false, []nvml.Question{nvml.EveryID}},
+		{split, []load{c.pulse(10, period, 0, 0.2*period, gib), c.pulse(10, period, 0.3*period, 0.9*period, 3*gib)}, true, []nvml.Question{nvml.ProcessSamples}},
+	}
+}
+
+func (c *check) gather(ctx context.Context) (*evidence, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	c.e = &evidence{Phases: map[string]*phase{}}
+	_, chosen, err := c.query(ctx)
+	if err == nil && chosen.Reading.MIG {
+		err = fmt.Errorf("GPU %d is split by MIG. Choose another with --gpu", c.index)
+	}
+	for i := 0; i < len(c.loaders) && err == nil; i++ {
+		c.loaders[i], err = c.startLoader(ctx, chosen.Device.UUID)
+	}
+	if err != nil {
+		return c.e, err
+	}
+	c.e.Device = chosen.Device
+
+	alone := []load{c.work(matmul, 4)}
+	err = errors.Join(c.perform(ctx, nil, step{name: aloneFirst, loads: alone}), c.gatherWatched(ctx), c.perform(ctx, nil, step{name: aloneLast, loads: alone}))
+	unprivileged, startErr := c.startCollector(ctx, c.e.Device.UUID, true)
+	if startErr != nil {
+		c.e.Log += startErr.Error() // Its rows fail.
+		return c.e, err
+	}
+	err = errors.Join(err, c.perform(ctx, unprivileged, step{name: nonRoot, loads: []load{c.work(matmul, 5)}, compare: true}))
+	c.e.Log += unprivileged.stop()
+	return c.e, errors.Join(err, ctx.Err())
+}
+
+func (c *check) gatherWatched(ctx context.Context) error {
+	r, err := c.startCollector(ctx, c.e.Device.UUID, false)
+	if err != nil {
+		return err
+	}
+	defer func() { c.e.Log += r.stop() }()
+	first, err := r.after(ctx, time.Now())
+	before, beforeErr := usage.Of(usage.Family(r.pid)...)
+	endLongWindow := c.begin(ctx, nvml.LongWindow)
+	for _, s := range c.steps() {
+		if err == nil {
+			err = c.perform(ctx, r, s)
+		}
+	}
+	last, lastErr := r.after(ctx, time.Now())
+	c.e.Answers, c.e.BusySeconds = append(c.e.Answers, answer{endLongWindow(), "all"}), increase(first, last, busyTime)
+	// A sandbox may not tell what a process costs.
+	if after, afterErr := usage.Of(usage.Family(r.pid)...); beforeErr == nil && afterErr == nil {
+		c.e.Cost, c.e.Scrapes = after, len(r.between(first.Time, last.Time))-1
+		c.e.Cost.CPU -= before.CPU
+	}
+	return errors.Join(err, lastErr)
+}
+
+// perform runs a step, with a collector unless r is nil.
+func (c *check) perform(ctx context.Context, r *running, s step) (err error) {
+	fmt.Fprintln(os.Stderr, "Running:", s.name)
+	p := &phase{Loads: make([]loadResult, len(s.loads))}
+	c.e.Phases[s.name] = p
+	if r != nil {
+		if p.Before, err = r.after(ctx, time.Now()); err != nil {
+			return err
+		}
+	}
+	var started, finished sync.WaitGroup
+	for i, l := range s.loads {
+		started.Add(1)
+		finished.Go(func() { p.Loads[i] = c.loaders[i].run(l, started.Done) })
+	}
+	started.Wait()
+	began := time.Now()
+	if s.compare {
+		finished.Go(func() {
+			p.Dmon = c.runSMI(ctx, "dmon", "-i", fmt.Sprint(c.index), "-c", "6", "--gpm-metrics", "1,2,3,5,10,11,12")
+		})
+		finished.Go(func() {
+			time.Sleep(3 * c.beat)
+			p.XML, p.Reported, _ = c.query(ctx) // Without it, its rows fail.
+		})
+	}
+	if s.questions != nil {
+		time.Sleep(2 * c.beat)
+	}
+	for _, q := range s.questions {
+		c.e.Answers = append(c.e.Answers, answer{c.begin(ctx, q)(), s.name})
+	}
+	if finished.Wait(); r == nil {
+		return nil
+	}
+	ended := time.Now()
+	for _, l := range p.Loads {
+		if at := time.UnixMicro(int64(l.Ended * 1e6)); at.Before(ended) {
+			ended = at
+		}
+	}
+	p.After, err = r.after(ctx, time.Now().Add(c.beat/4))
+	p.Scrapes = r.between(began.Add(c.beat*5/4), ended)
+	return err
+}

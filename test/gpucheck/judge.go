@@ -1,0 +1,217 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+const mib = 1 << 20
+
+type verdict string
+
+const (
+	pass verdict = "pass"
+	fail verdict = "FAIL"
+	// skip is for what this GPU or this host cannot show. A value that is merely missing fails.
+	skip verdict = "skip"
+)
+
+type row struct {
+	verdict          verdict
+	check, got, want string
+}
+
+// gpmArchitectures are sure to have GPM. On others, nvidia-smi dmon says whether it is there.
+var gpmArchitectures = []string{"hopper", "blackwell"}
+
+type court struct {
+	*evidence
+	rows   []row
+	hasGPM bool
+}
+
+func (c *court) phase(name string) *phase {
+	if p := c.Phases[name]; p != nil {
+		return p
+	}
+	return &phase{}
+}
+
+func (c *court) within(check string, got gpu.Num, low, high float64) {
+	r := row{fail, check, "absent", fmt.Sprintf("%.4g to %.4g", low, high)}
+	if got.OK {
+		r.got = fmt.Sprintf("%.4g", got.V)
+	}
+	if got.OK && got.V >= low && got.V <= high {
+		r.verdict = pass
+	}
+	c.rows = append(c.rows, r)
+}
+
+func (c *court) withinGPM(check string, got gpu.Num, low, high float64) {
+	if c.hasGPM {
+		c.within(check, got, low, high)
+	} else {
+		c.rows = append(c.rows, row{skip, check, "", "the GPU has no GPM"})
+	}
+}
+
+func judge(e *evidence) []row {
+	c := court{evidence: e}
+	c.hasGPM = get(dmonMeans(c.phase(matmul).Dmon), "smutil").OK || slices.Contains(gpmArchitectures, e.Device.Architecture) && !c.dmonLacksGPM()
+	for _, name := range slices.Sorted(maps.Keys(e.Phases)) {
+		for _, l := range e.Phases[name].Loads {
+			if l.Error != "" {
+				c.rows = append(c.rows, row{fail, name + ": the load runs", l.Error, ""})
+			}
+		}
+	}
+	c.judgeLoads()
+	c.judgeSplit()
+	for _, name := range []string{idle, matmul, nonRoot} {
+		c.compareXML(name)
+	}
+	for _, name := range []string{matmul, fp32, fp64, deviceCopy, nonRoot} {
+		c.compareDmon(name)
+	}
+	// Before and after, because a GPU slows as it warms.
+	alone := gpu.Product(gpu.Sum(c.phase(aloneFirst).throughput(), c.phase(aloneLast).throughput()), gpu.Some(0.5))
+	c.within("throughput with the collector ÷ without", gpu.Ratio(c.phase(watched).throughput(), alone), 0.97, math.Inf(1))
+	return c.rows
+}
+
+// dmonLacksGPM reports whether dmon ran, and had only dashes for GPM.
+func (c *court) dmonLacksGPM() bool { return strings.Contains(c.phase(matmul).Dmon, "smutil") }
+
+func (p *phase) throughput() gpu.Num {
+	if len(p.Loads) == 0 {
+		return gpu.Num{}
+	}
+	return gpu.Ratio(gpu.Some(p.Loads[0].Rounds), gpu.Some(p.Loads[0].Ended-p.Loads[0].Began))
+}
+
+func (c *court) judgeLoads() {
+	mean := func(name string, q quantity) gpu.Num { return c.phase(name).mean(ofGPU, q) }
+	c.within("idle: busy", mean(idle, busy), 0, 0.03)
+	c.within("matmul: busy", mean(matmul, busy), 0.9, 1)
+	c.within("one second on, one off: busy", mean(onOff, busy), 0.43, 0.57)
+	c.withinGPM("idle: SMs", mean(idle, smActive), 0, 0.03)
+	c.withinGPM("matmul: tensor", mean(matmul, tensor), 0.5, 1)
+	c.withinGPM("non-root: tensor", mean(nonRoot, tensor), 0.5, 1)
+	c.withinGPM("fp32: fp32 pipe", mean(fp32, fp32Pipe), 0.4, 1)
+	c.withinGPM("fp32: tensor", mean(fp32, tensor), 0, 0.05)
+	c.withinGPM("fp64: fp64 pipe", mean(fp64, fp64Pipe), 0.4, 1)
+	c.withinGPM("fp64: fp32 pipe", mean(fp64, fp32Pipe), 0, 0.2)
+	c.withinGPM("copy: memory interface", mean(deviceCopy, bandwidth), 0.5, 1)
+	var sent gpu.Num
+	p := c.phase(upload)
+	if len(p.Loads) > 0 {
+		sent = gpu.Some(p.Loads[0].Bytes)
+	}
+	// The link's own headers count too.
+	c.withinGPM("upload: PCIe bytes received ÷ sent", gpu.Ratio(increase(p.Before, p.After, received), sent), 0.95, 1.3)
+}
+
+func (c *court) judgeSplit() {
+	if strings.Contains(c.Log, "has its own PID namespace") {
+		c.rows = append(c.rows, row{skip, "split", "", "it needs the host's PID namespace"})
+		return
+	}
+	p := c.phase(split)
+	if len(p.Loads) == 0 {
+		c.rows = append(c.rows, row{fail, "split", "absent", ""})
+	}
+	for _, l := range p.Loads {
+		of := func(s scrape) map[quantity]float64 { return s.Processes[l.PID] }
+		share := (l.Until - l.From) / l.Period
+		name := fmt.Sprintf("split: the process at %.0f%%: ", 100*share)
+		c.within(name+"compute", p.mean(of, processCompute), share-0.1, share+0.1)
+		// A CUDA context takes memory of its own.
+		c.within(name+"MiB", gpu.Ratio(p.mean(of, processMemory), gpu.Some[float64](mib)), l.Reserved/mib, l.Reserved/mib+1536)
+	}
+}
+
+var againstXML = []struct {
+	quantity
+	field gpu.Field
+	// The two are read a moment apart. The margin is a part of the value, and an amount.
+	part, amount float64
+}{
+	{memoryTotal, gpu.MemoryTotal, 0, 2 * mib},
+	{memoryUsed, gpu.MemoryUsed, 0, 64 * mib},
+	{power, gpu.Power, 0.15, 15},
+	{powerLimit, gpu.PowerLimit, 0, 1},
+	{temperature, gpu.Temperature, 0, 5},
+	{smClock, gpu.SMClock, 0.15, 0},
+	{memoryClock, gpu.MemoryClock, 0.01, 0},
+}
+
+func (c *court) compareXML(name string) {
+	p := c.phase(name)
+	identity := func(d gpu.Device) string {
+		return fmt.Sprintf("%s, %s, minor %d, driver %s", d.Name, gpu.CanonicalBusID(d.BusID), d.Minor.V, d.Driver)
+	}
+	r := row{fail, name + ": identity as in the XML", identity(p.After.Device), identity(p.Reported.Device)}
+	if r.got == r.want && p.After.Device.UUID != "" && p.After.Device.UUID == p.Reported.Device.UUID {
+		r.verdict, r.got, r.want = pass, "the same", ""
+	}
+	c.rows = append(c.rows, r)
+	for _, a := range againstXML {
+		check, want := fmt.Sprintf("%s: %s as in the XML", name, a.quantity), p.Reported.Reading.Values[a.field]
+		// An idle GPU steps down its clocks and power while it is being read.
+		if margin := a.part*want.V + a.amount; !want.OK {
+			c.rows = append(c.rows, row{skip, check, "", "nvidia-smi has none"})
+		} else if name != idle || a.part == 0 {
+			c.within(check, p.mean(ofGPU, a.quantity), want.V-margin, want.V+margin)
+		}
+	}
+}
+
+var againstDmon = []struct {
+	quantity
+	heading string
+}{
+	{graphics, "gract"}, {smActive, "smutil"}, {occupancy, "smocc"}, {tensor, "mmaact"}, {bandwidth, "dram"}, {fp32Pipe, "fp32"}, {fp64Pipe, "fp64"},
+}
+
+func (c *court) compareDmon(name string) {
+	const margin = 0.07
+	p := c.phase(name)
+	means := dmonMeans(p.Dmon)
+	for _, a := range againstDmon {
+		check := fmt.Sprintf("%s: %s as in dmon", name, a.heading)
+		if percent, ok := means[a.heading]; ok {
+			c.within(check, p.mean(ofGPU, a.quantity), percent/100-margin, percent/100+margin)
+		} else if c.hasGPM {
+			c.rows = append(c.rows, row{fail, check, "", "dmon has no such column"})
+		}
+	}
+}
+
+func printRows(out io.Writer, e *evidence, rows []row) {
+	fmt.Fprintf(out, "%s, driver %s\n\n", e.Device.Name, e.Device.Driver)
+	w, counts := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), map[verdict]int{}
+	fmt.Fprintln(w, "RESULT\tCHECK\tCOLLECTOR\tEXPECTED")
+	for _, r := range rows {
+		counts[r.verdict]++
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", r.verdict, r.check, r.got, r.want)
+	}
+	_ = w.Flush()
+	fmt.Fprintf(out, "\n%d passed, %d failed, %d skipped.\n", counts[pass], counts[fail], counts[skip])
+	if e.Scrapes > 0 {
+		fmt.Fprintf(out, "The collector and its worker took %.1f ms of CPU a scrape, and %.0f MiB PSS.\n",
+			e.Cost.CPU.Seconds()*1000/float64(e.Scrapes), e.Cost.PSS/mib)
+	}
+	if e.Log != "" {
+		fmt.Fprintf(out, "\nThe collector logged:\n%s", e.Log)
+	}
+}

@@ -1,0 +1,70 @@
+//go:build linux && cgo
+
+// Command gpucheck runs the collector on a real GPU beside known PyTorch loads, and compares it with what those loads
+// must give and with nvidia-smi. It changes no device setting. `make gpu-check` bundles it with the collector.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// limit keeps the whole check within five minutes.
+const limit = 280 * time.Second
+
+func main() {
+	if answerIfAsked() {
+		return
+	}
+	self, _ := os.Executable() // Without it, --collector must be given.
+	c := check{root: "/", beat: 2 * time.Second}
+	flag.StringVar(&c.collector, "collector", filepath.Join(filepath.Dir(self), "otelcol-gpu"), "the collector")
+	flag.StringVar(&c.library, "library", "", "libnvidia-ml.so.1, where the loader does not find it")
+	flag.StringVar(&c.smi, "nvidia-smi", "", "nvidia-smi, where it is not in the usual places")
+	flag.IntVar(&c.index, "gpu", 0, "the index of an idle GPU that is not split by MIG")
+	python := flag.String("python", "python3", "a Python that has PyTorch with CUDA")
+	out := flag.String("out", "gpu-check.json", "where to save the raw answers")
+	flag.Parse()
+	c.startLoader = func(ctx context.Context, uuid string) (loader, error) { return startPython(ctx, *python, uuid) }
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	passed, err := c.run(ctx, *out)
+	cancel()
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "gpu-check:", err)
+		os.Exit(2)
+	}
+	if !passed {
+		os.Exit(1)
+	}
+}
+
+// run gathers, saves and judges. What was gathered before an error is still saved and judged.
+func (c *check) run(ctx context.Context, out string) (passed bool, err error) {
+	e, err := c.gather(ctx)
+	if len(e.Phases) == 0 {
+		return false, err
+	}
+	rows := judge(e)
+	printRows(os.Stdout, e, rows)
+	printAnswers(os.Stdout, e)
+	raw, saveErr := json.MarshalIndent(e, "", " ")
+	if saveErr == nil {
+		saveErr = os.WriteFile(out, raw, 0o644)
+	}
+	if saveErr == nil {
+		fmt.Println("\nThe raw answers are in", out)
+	}
+	return !slices.ContainsFunc(rows, func(r row) bool { return r.verdict == fail }), errors.Join(err, saveErr)
+}

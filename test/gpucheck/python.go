@@ -1,0 +1,76 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"bufio"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+)
+
+//go:embed loads.py
+var loadsScript string
+
+// loader runs one load at a time, for as long as the context of its start lasts.
+type loader interface {
+	// run calls started once the load has warmed up, or has failed to.
+	run(l load, started func()) loadResult
+}
+
+type python struct {
+	orders  io.Writer
+	replies *bufio.Scanner
+}
+
+func startPython(ctx context.Context, program, uuid string) (loader, error) {
+	cmd := exec.CommandContext(ctx, program, "-c", loadsScript)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CUDA_VISIBLE_DEVICES="+uuid), os.Stderr
+	orders, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	replies, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	p := &python{orders, bufio.NewScanner(replies)}
+	if err == nil {
+		context.AfterFunc(ctx, func() { _ = cmd.Wait() })
+		err = p.read(&loadResult{})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot run PyTorch on the GPU (%w). Name one that can with --python", program, err)
+	}
+	return p, nil
+}
+
+// read passes over what libraries print.
+func (p *python) read(into *loadResult) error {
+	for p.replies.Scan() {
+		if json.Unmarshal(p.replies.Bytes(), into) == nil {
+			return nil
+		}
+	}
+	return errors.New("it has ended")
+}
+
+func (p *python) run(l load, started func()) loadResult {
+	result := loadResult{load: l}
+	err := json.NewEncoder(p.orders).Encode(l)
+	if err == nil {
+		err = p.read(&result)
+	}
+	if started(); err == nil && result.Error == "" {
+		err = p.read(&result)
+	}
+	if err != nil {
+		result.Error = err.Error()
+	}
+	return result
+}

@@ -1,0 +1,90 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
+)
+
+// questionVariable makes this program put one question to the driver. Its arguments are then a UUID and the library.
+const questionVariable = "GPU_CHECK_QUESTION"
+
+// begin puts a question in a process of its own. The function that it returns waits for the answer.
+func (c *check) begin(ctx context.Context, q nvml.Question) func() nvml.Answer {
+	cmd := exec.CommandContext(ctx, "/proc/self/exe", c.e.Device.UUID, c.library)
+	var out, errs bytes.Buffer
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), questionVariable+"="+string(q)), &out, &errs
+	input, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	return func() (a nvml.Answer) {
+		if err == nil {
+			_ = input.Close()
+			err = cmd.Wait()
+		}
+		if err == nil {
+			// The library may have printed before it.
+			lines := strings.Split(strings.TrimSpace(out.String()), "\n")
+			err = json.Unmarshal([]byte(lines[len(lines)-1]), &a)
+		}
+		if err != nil {
+			return nvml.Answer{Question: q, Error: fmt.Sprintf("%v: %.300s", err, &errs)}
+		}
+		return a
+	}
+}
+
+func answerIfAsked() bool {
+	q := nvml.Question(os.Getenv(questionVariable))
+	if q == "" {
+		return false
+	}
+	a := nvml.Answer{Question: q}
+	if reader, err := nvml.Open(os.Args[2], gpu.Everything()); err != nil {
+		a.Error = err.Error()
+	} else {
+		a = reader.Inquire(q, os.Args[1], func() { _, _ = io.Copy(io.Discard, os.Stdin) })
+	}
+	fmt.Println()
+	_ = json.NewEncoder(os.Stdout).Encode(a) // The asker reports what is missing.
+	return true
+}
+
+// telling are the entries of the long answers that are printed: engines and links that a GPU may lack, the cumulative
+// PCIe counters, and the fields whose meaning moved.
+var telling = regexp.MustCompile(`^(id (8|37|47|51|96|97|100|166|212|255|256)$|field (25[123]|269|27[01]) )`)
+
+func printAnswers(out io.Writer, e *evidence) {
+	for _, a := range e.Answers {
+		fmt.Fprintf(out, "\n%s, during %s: %s\n", a.Question, a.During, a.Error)
+		long, printed := a.Question == nvml.EveryID || a.Question == nvml.EveryField, 0
+		for _, entry := range a.Entries {
+			if long && !telling.MatchString(entry.Name) || printed == 60 {
+				continue
+			}
+			if printed++; entry.Return == 0 {
+				fmt.Fprintf(out, "  %s = %s\n", entry.Name, entry.Value)
+			} else {
+				fmt.Fprintf(out, "  %s returns %d\n", entry.Name, entry.Return)
+			}
+		}
+		if a.Question == nvml.LongWindow && e.BusySeconds.OK {
+			fmt.Fprintf(out, "  the collector counted %.1f busy seconds\n", e.BusySeconds.V)
+		}
+	}
+	if p := e.Phases[upload]; p != nil && len(p.Loads) > 0 {
+		fmt.Fprintf(out, "\nBetween the two answers to %s, %.0f bytes were sent to the GPU.\n", nvml.EveryID, p.Loads[0].Bytes)
+	}
+}

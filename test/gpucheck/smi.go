@@ -1,0 +1,75 @@
+//go:build linux && cgo
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/smi"
+)
+
+// runSMI returns what nvidia-smi printed, with its error if it failed.
+func (c *check) runSMI(ctx context.Context, arguments ...string) string {
+	path, err := smi.Locate(c.smi)
+	var out []byte
+	if err == nil {
+		out, err = exec.CommandContext(ctx, path, arguments...).CombinedOutput()
+	}
+	if path == "" {
+		return "nvidia-smi was not found. Name it with --nvidia-smi"
+	}
+	if err != nil {
+		return fmt.Sprint(string(out), "\n", err)
+	}
+	return string(out)
+}
+
+// query returns nvidia-smi's XML, and what that says of the chosen GPU.
+func (c *check) query(ctx context.Context) (xml string, result gpu.Result, err error) {
+	xml = c.runSMI(ctx, "-q", "-x")
+	file, err := os.CreateTemp("", "gpu-check")
+	if err != nil {
+		return xml, result, err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(xml)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return xml, result, err
+	}
+	smi.New(smi.Config{File: file.Name()}, &gpu.Selection{}).Sweep(ctx, gpu.Full, func(r gpu.Result) {
+		if r.Device.Index == c.index {
+			result = r
+		}
+	})
+	if result.Device.UUID == "" {
+		err = fmt.Errorf("nvidia-smi shows no GPU %d: %.300s", c.index, strings.TrimSpace(xml))
+	}
+	return xml, result, err
+}
+
+// dmonMeans returns the mean of each column of nvidia-smi dmon, by its heading. The first rows of GPM columns are "-".
+func dmonMeans(output string) map[string]float64 {
+	var headings []string
+	means, counts := map[string]float64{}, map[string]float64{}
+	for line := range strings.Lines(output) {
+		fields := strings.Fields(strings.TrimPrefix(line, "#"))
+		if strings.HasPrefix(line, "#") && slices.Contains(fields, "gpu") {
+			headings = fields
+		}
+		for i, field := range fields {
+			if value, err := strconv.ParseFloat(field, 64); err == nil && len(fields) == len(headings) {
+				counts[headings[i]]++
+				means[headings[i]] += (value - means[headings[i]]) / counts[headings[i]]
+			}
+		}
+	}
+	return means
+}
