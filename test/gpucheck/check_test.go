@@ -20,9 +20,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if !answerIfAsked() {
-		os.Exit(m.Run())
-	}
+	answerIfAsked()
+	os.Exit(m.Run())
 }
 
 // simulatedLoader puts each load on the stand-in, and tells the stand-in for nvidia-smi.
@@ -96,5 +95,5 @@ func TestWholeCheckPassesOnTheStandInAndSavesTheAnswers(t *testing.T) {
 	assert.Len(t, answers, 9)
 	assert.Contains(t, answers[nvml.UnknownIDs], nvml.Entry{Name: "call with 99 ids from 2", Return: 2, Value: "0"})
 	assert.Contains(t, answers[nvml.EveryField], nvml.Entry{Name: "field 190 type 1", Value: "700000"})
-	assert.Len(t, answers[nvml.ProcessSamples], 4)
+	assert.Len(t, answers[nvml.ProcessSamples], 6)
 }

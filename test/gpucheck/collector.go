@@ -27,6 +27,8 @@ import (
 
 const nobody = 65534
 
+var errCannotStart = errors.New("the collector cannot be started")
+
 const collectorConfig = `yaml:
 receivers:
   nvidia_gpu:
@@ -76,11 +78,12 @@ func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bo
 	if err == nil {
 		err = cmd.Start()
 	}
-	if err == nil {
-		r.pid = cmd.Process.Pid
-		_, err = r.after(ctx, time.Now())
-	}
 	if err != nil {
+		r.stop()
+		return nil, fmt.Errorf("%w: %w", errCannotStart, err)
+	}
+	r.pid = cmd.Process.Pid
+	if _, err = r.after(ctx, time.Now()); err != nil {
 		return nil, fmt.Errorf("the collector does not read the GPU: %w\n%s", err, r.stop())
 	}
 	return r, nil
@@ -88,7 +91,7 @@ func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bo
 
 // after waits for the first scrape that is later than a time.
 func (r *running) after(ctx context.Context, then time.Time) (scrape, error) {
-	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
 		if later := r.between(then, time.Now()); len(later) > 0 {

@@ -20,13 +20,18 @@ type evidence struct {
 	// BusySeconds is the collector's count for the time of the long window.
 	BusySeconds gpu.Num
 	Log         string
-	Answers     []answer
+	// OnlyRoot says why this host cannot start a program as another user.
+	OnlyRoot string `json:",omitempty"`
+	Answers  []answer
 }
 
 // answer is the driver's, and the load under which it was given.
 type answer struct {
-	nvml.Answer
-	During string
+	Question nvml.Question
+	During   string
+	Entries  []nvml.Entry
+	// Error says why it is not complete.
+	Error string `json:",omitempty"`
 }
 
 // phase is a stretch of time with known loads.

@@ -10,11 +10,17 @@ import (
 	"sync"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 	"github.com/otel-gpu/nvidiagpureceiver/test/usage"
 )
 
-const gib = 1 << 30
+const (
+	gib = 1 << 30
+	// patience is for a scrape, a question or nvidia-smi, so that one that hangs does not cost the later phases.
+	patience = 20 * time.Second
+)
 
 // check is one run.
 type check struct {
@@ -68,8 +74,8 @@ func (c *check) gather(ctx context.Context) (*evidence, error) {
 	defer cancel()
 	c.e = &evidence{Phases: map[string]*phase{}}
 	_, chosen, err := c.query(ctx)
-	if err == nil && chosen.Reading.MIG {
-		err = fmt.Errorf("GPU %d is split by MIG. Choose another with --gpu", c.index)
+	if err == nil {
+		err = c.refuse(&chosen.Reading)
 	}
 	for i := 0; i < len(c.loaders) && err == nil; i++ {
 		c.loaders[i], err = c.startLoader(ctx, chosen.Device.UUID)
@@ -82,6 +88,10 @@ func (c *check) gather(ctx context.Context) (*evidence, error) {
 	alone := []load{c.work(matmul, 4)}
 	err = errors.Join(c.perform(ctx, nil, step{name: aloneFirst, loads: alone}), c.gatherWatched(ctx), c.perform(ctx, nil, step{name: aloneLast, loads: alone}))
 	unprivileged, startErr := c.startCollector(ctx, c.e.Device.UUID, true)
+	if errors.Is(startErr, errCannotStart) {
+		c.e.OnlyRoot = startErr.Error()
+		return c.e, err
+	}
 	if startErr != nil {
 		c.e.Log += startErr.Error() // Its rows fail.
 		return c.e, err
@@ -89,6 +99,17 @@ func (c *check) gather(ctx context.Context) (*evidence, error) {
 	err = errors.Join(err, c.perform(ctx, unprivileged, step{name: nonRoot, loads: []load{c.work(matmul, 5)}, compare: true}))
 	c.e.Log += unprivileged.stop()
 	return c.e, errors.Join(err, ctx.Err())
+}
+
+// refuse keeps the loads off a GPU that someone else is using. In a container, their processes are not listed.
+func (c *check) refuse(r *gpu.Reading) error {
+	switch {
+	case r.MIG:
+		return fmt.Errorf("GPU %d is split by MIG. Choose another with --gpu", c.index)
+	case r.Values[gpu.LatestBusy].V > 0.05 || r.Values[gpu.MemoryUsed].V > 256*mib:
+		return fmt.Errorf("GPU %d is in use. Choose an idle one with --gpu", c.index)
+	}
+	return nil
 }
 
 func (c *check) gatherWatched(ctx context.Context) error {
@@ -99,14 +120,14 @@ func (c *check) gatherWatched(ctx context.Context) error {
 	defer func() { c.e.Log += r.stop() }()
 	first, err := r.after(ctx, time.Now())
 	before, beforeErr := usage.Of(usage.Family(r.pid)...)
-	endLongWindow := c.begin(ctx, nvml.LongWindow)
+	endLongWindow := c.begin(ctx, nvml.LongWindow, "all")
 	for _, s := range c.steps() {
 		if err == nil {
 			err = c.perform(ctx, r, s)
 		}
 	}
 	last, lastErr := r.after(ctx, time.Now())
-	c.e.Answers, c.e.BusySeconds = append(c.e.Answers, answer{endLongWindow(), "all"}), increase(first, last, busyTime)
+	c.e.Answers, c.e.BusySeconds = append(c.e.Answers, endLongWindow()), increase(first, last, busyTime)
 	// A sandbox may not tell what a process costs.
 	if after, afterErr := usage.Of(usage.Family(r.pid)...); beforeErr == nil && afterErr == nil {
 		c.e.Cost, c.e.Scrapes = after, len(r.between(first.Time, last.Time))-1
@@ -145,7 +166,7 @@ func (c *check) perform(ctx context.Context, r *running, s step) (err error) {
 		time.Sleep(2 * c.beat)
 	}
 	for _, q := range s.questions {
-		c.e.Answers = append(c.e.Answers, answer{c.begin(ctx, q)(), s.name})
+		c.e.Answers = append(c.e.Answers, c.begin(ctx, q, s.name)())
 	}
 	if finished.Wait(); r == nil {
 		return nil

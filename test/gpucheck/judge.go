@@ -30,7 +30,7 @@ type row struct {
 	check, got, want string
 }
 
-// gpmArchitectures are sure to have GPM. On others, nvidia-smi dmon says whether it is there.
+// gpmArchitectures are sure to have GPM. Another GPU has it if nvidia-smi dmon or the collector says so.
 var gpmArchitectures = []string{"hopper", "blackwell"}
 
 type court struct {
@@ -67,7 +67,8 @@ func (c *court) withinGPM(check string, got gpu.Num, low, high float64) {
 
 func judge(e *evidence) []row {
 	c := court{evidence: e}
-	c.hasGPM = get(dmonMeans(c.phase(matmul).Dmon), "smutil").OK || slices.Contains(gpmArchitectures, e.Device.Architecture) && !c.dmonLacksGPM()
+	c.hasGPM = slices.Contains(gpmArchitectures, e.Device.Architecture) ||
+		get(dmonMeans(c.phase(matmul).Dmon), "smutil").OK || c.phase(matmul).mean(ofGPU, smActive).OK
 	for _, name := range slices.Sorted(maps.Keys(e.Phases)) {
 		for _, l := range e.Phases[name].Loads {
 			if l.Error != "" {
@@ -77,20 +78,17 @@ func judge(e *evidence) []row {
 	}
 	c.judgeLoads()
 	c.judgeSplit()
-	for _, name := range []string{idle, matmul, nonRoot} {
-		c.compareXML(name)
-	}
-	for _, name := range []string{matmul, fp32, fp64, deviceCopy, nonRoot} {
+	c.compareXML(idle)
+	c.compareXML(matmul)
+	for _, name := range []string{matmul, fp32, fp64, deviceCopy} {
 		c.compareDmon(name)
 	}
+	c.judgeNonRoot()
 	// Before and after, because a GPU slows as it warms.
 	alone := gpu.Product(gpu.Sum(c.phase(aloneFirst).throughput(), c.phase(aloneLast).throughput()), gpu.Some(0.5))
 	c.within("throughput with the collector ÷ without", gpu.Ratio(c.phase(watched).throughput(), alone), 0.97, math.Inf(1))
 	return c.rows
 }
-
-// dmonLacksGPM reports whether dmon ran, and had only dashes for GPM.
-func (c *court) dmonLacksGPM() bool { return strings.Contains(c.phase(matmul).Dmon, "smutil") }
 
 func (p *phase) throughput() gpu.Num {
 	if len(p.Loads) == 0 {
@@ -106,7 +104,6 @@ func (c *court) judgeLoads() {
 	c.within("one second on, one off: busy", mean(onOff, busy), 0.43, 0.57)
 	c.withinGPM("idle: SMs", mean(idle, smActive), 0, 0.03)
 	c.withinGPM("matmul: tensor", mean(matmul, tensor), 0.5, 1)
-	c.withinGPM("non-root: tensor", mean(nonRoot, tensor), 0.5, 1)
 	c.withinGPM("fp32: fp32 pipe", mean(fp32, fp32Pipe), 0.4, 1)
 	c.withinGPM("fp32: tensor", mean(fp32, tensor), 0, 0.05)
 	c.withinGPM("fp64: fp64 pipe", mean(fp64, fp64Pipe), 0.4, 1)
@@ -119,6 +116,16 @@ func (c *court) judgeLoads() {
 	}
 	// The link's own headers count too.
 	c.withinGPM("upload: PCIe bytes received ÷ sent", gpu.Ratio(increase(p.Before, p.After, received), sent), 0.95, 1.3)
+}
+
+func (c *court) judgeNonRoot() {
+	if c.OnlyRoot != "" {
+		c.rows = append(c.rows, row{skip, nonRoot, "", c.OnlyRoot})
+		return
+	}
+	c.withinGPM("non-root: tensor", c.phase(nonRoot).mean(ofGPU, tensor), 0.5, 1)
+	c.compareXML(nonRoot)
+	c.compareDmon(nonRoot)
 }
 
 func (c *court) judgeSplit() {
@@ -191,6 +198,8 @@ func (c *court) compareDmon(name string) {
 		check := fmt.Sprintf("%s: %s as in dmon", name, a.heading)
 		if percent, ok := means[a.heading]; ok {
 			c.within(check, p.mean(ofGPU, a.quantity), percent/100-margin, percent/100+margin)
+		} else if strings.Contains(p.Dmon, a.heading) && c.hasGPM {
+			c.rows = append(c.rows, row{skip, check, "", "dmon has only dashes"})
 		} else if c.hasGPM {
 			c.rows = append(c.rows, row{fail, check, "", "dmon has no such column"})
 		}

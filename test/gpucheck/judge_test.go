@@ -121,10 +121,28 @@ func TestOnlyWhatTheHostCannotShowIsSkipped(t *testing.T) {
 	e.Phases[matmul].Dmon = "nvidia-smi has failed"
 	assert.Contains(t, verdicts(e, fail), "matmul: mmaact as in dmon", "a Hopper has GPM")
 
-	e.Device.Architecture, e.Log = "ampere", "the collector has its own PID namespace"
 	for _, p := range e.Phases {
-		p.Dmon = "# gpu gract smutil\n0 - -\n"
+		p.Dmon = "# gpu gract smutil smocc mmaact dram fp64 fp32\n0 - - - - - - -\n"
 	}
+	assert.Contains(t, verdicts(e, skip), "matmul: mmaact as in dmon")
+	assert.Contains(t, verdicts(e, pass), "matmul: tensor")
+
+	delete(e.Phases[matmul].Scrapes[0].Values, smActive)
+	delete(e.Phases[matmul].Scrapes[0].Values, tensor)
+	assert.Equal(t, []string{"matmul: tensor"}, verdicts(e, fail))
+
+	e.Device.Architecture, e.Log, e.OnlyRoot = "ampere", "the collector has its own PID namespace", "no such user"
+	delete(e.Phases, nonRoot)
 	assert.Empty(t, verdicts(e, fail))
-	assert.Subset(t, verdicts(e, skip), []string{"matmul: tensor", "split"})
+	assert.Subset(t, verdicts(e, skip), []string{"matmul: tensor", split, nonRoot})
+}
+
+func TestGPUThatIsInUseOrSplitIsRefused(t *testing.T) {
+	var c check
+	var busy, filled gpu.Reading
+	busy.Values[gpu.LatestBusy], filled.Values[gpu.MemoryUsed] = gpu.Some(0.5), gpu.Some[float64](gib)
+	assert.ErrorContains(t, c.refuse(&busy), "in use")
+	assert.ErrorContains(t, c.refuse(&filled), "in use")
+	assert.ErrorContains(t, c.refuse(&gpu.Reading{MIG: true}), "MIG")
+	assert.NoError(t, c.refuse(&gpu.Reading{}))
 }

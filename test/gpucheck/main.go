@@ -22,9 +22,7 @@ import (
 const limit = 280 * time.Second
 
 func main() {
-	if answerIfAsked() {
-		return
-	}
+	answerIfAsked()
 	self, _ := os.Executable() // Without it, --collector must be given.
 	c := check{root: "/", beat: 2 * time.Second}
 	flag.StringVar(&c.collector, "collector", filepath.Join(filepath.Dir(self), "otelcol-gpu"), "the collector")
@@ -34,6 +32,12 @@ func main() {
 	python := flag.String("python", "python3", "a Python that has PyTorch with CUDA")
 	out := flag.String("out", "gpu-check.json", "where to save the raw answers")
 	flag.Parse()
+	chosen := false
+	flag.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == "gpu" })
+	if visible := os.Getenv("CUDA_VISIBLE_DEVICES"); !chosen && visible != "" && visible != "0" {
+		fmt.Fprintln(os.Stderr, "gpu-check: CUDA_VISIBLE_DEVICES is set, so GPU 0 may not be yours. Name one by nvidia-smi's index with --gpu")
+		os.Exit(2)
+	}
 	c.startLoader = func(ctx context.Context, uuid string) (loader, error) { return startPython(ctx, *python, uuid) }
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

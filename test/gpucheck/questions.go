@@ -11,7 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"strings"
+	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
@@ -20,8 +20,10 @@ import (
 // questionVariable makes this program put one question to the driver. Its arguments are then a UUID and the library.
 const questionVariable = "GPU_CHECK_QUESTION"
 
-// begin puts a question in a process of its own. The function that it returns waits for the answer.
-func (c *check) begin(ctx context.Context, q nvml.Question) func() nvml.Answer {
+// begin puts a question in a process of its own. The function that it returns waits for the answer, and keeps what
+// came before a crash.
+func (c *check) begin(ctx context.Context, q nvml.Question, during string) func() answer {
+	ctx, cancel := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", c.e.Device.UUID, c.library)
 	var out, errs bytes.Buffer
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), questionVariable+"="+string(q)), &out, &errs
@@ -29,37 +31,44 @@ func (c *check) begin(ctx context.Context, q nvml.Question) func() nvml.Answer {
 	if err == nil {
 		err = cmd.Start()
 	}
-	return func() (a nvml.Answer) {
+	return func() answer {
+		defer cancel()
+		defer time.AfterFunc(patience, cancel).Stop()
 		if err == nil {
 			_ = input.Close()
 			err = cmd.Wait()
 		}
-		if err == nil {
-			// The library may have printed before it.
-			lines := strings.Split(strings.TrimSpace(out.String()), "\n")
-			err = json.Unmarshal([]byte(lines[len(lines)-1]), &a)
+		a := answer{Question: q, During: during}
+		for line := range bytes.Lines(out.Bytes()) {
+			// The library may print too.
+			if entry := (nvml.Entry{}); json.Unmarshal(line, &entry) == nil {
+				a.Entries = append(a.Entries, entry)
+			}
 		}
 		if err != nil {
-			return nvml.Answer{Question: q, Error: fmt.Sprintf("%v: %.300s", err, &errs)}
+			a.Error = fmt.Sprintf("after %d entries, %v: %.300s", len(a.Entries), err, &errs)
 		}
 		return a
 	}
 }
 
-func answerIfAsked() bool {
+func answerIfAsked() {
 	q := nvml.Question(os.Getenv(questionVariable))
 	if q == "" {
-		return false
+		return
 	}
-	a := nvml.Answer{Question: q}
-	if reader, err := nvml.Open(os.Args[2], gpu.Everything()); err != nil {
-		a.Error = err.Error()
-	} else {
-		a = reader.Inquire(q, os.Args[1], func() { _, _ = io.Copy(io.Discard, os.Stdin) })
+	reader, err := nvml.Open(os.Args[2], gpu.Everything())
+	if err == nil {
+		err = reader.Inquire(q, os.Args[1], func() { _, _ = io.Copy(io.Discard, os.Stdin) }, func(entry nvml.Entry) {
+			line, _ := json.Marshal(entry) // It holds only text and an integer.
+			fmt.Printf("\n%s\n", line)
+		})
 	}
-	fmt.Println()
-	_ = json.NewEncoder(os.Stdout).Encode(a) // The asker reports what is missing.
-	return true
+	if err != nil {
+		fmt.Fprint(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
 }
 
 // telling are the entries of the long answers that are printed: engines and links that a GPU may lack, the cumulative

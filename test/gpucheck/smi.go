@@ -18,6 +18,8 @@ import (
 
 // runSMI returns what nvidia-smi printed, with its error if it failed.
 func (c *check) runSMI(ctx context.Context, arguments ...string) string {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	path, err := smi.Locate(c.smi)
 	var out []byte
 	if err == nil {
@@ -32,9 +34,9 @@ func (c *check) runSMI(ctx context.Context, arguments ...string) string {
 	return string(out)
 }
 
-// query returns nvidia-smi's XML, and what that says of the chosen GPU.
+// query returns nvidia-smi's XML of the chosen GPU, and what that says. Asking for all could outlast a load.
 func (c *check) query(ctx context.Context) (xml string, result gpu.Result, err error) {
-	xml = c.runSMI(ctx, "-q", "-x")
+	xml = c.runSMI(ctx, "-q", "-x", "-i", strconv.Itoa(c.index))
 	file, err := os.CreateTemp("", "gpu-check")
 	if err != nil {
 		return xml, result, err
@@ -44,11 +46,7 @@ func (c *check) query(ctx context.Context) (xml string, result gpu.Result, err e
 	if err = errors.Join(err, file.Close()); err != nil {
 		return xml, result, err
 	}
-	smi.New(smi.Config{File: file.Name()}, &gpu.Selection{}).Sweep(ctx, gpu.Full, func(r gpu.Result) {
-		if r.Device.Index == c.index {
-			result = r
-		}
-	})
+	smi.New(smi.Config{File: file.Name()}, &gpu.Selection{}).Sweep(ctx, gpu.Full, func(r gpu.Result) { result = r })
 	if result.Device.UUID == "" {
 		err = fmt.Errorf("nvidia-smi shows no GPU %d: %.300s", c.index, strings.TrimSpace(xml))
 	}

@@ -33,15 +33,7 @@ const (
 	ProcessSamples Question = "process-samples"
 )
 
-// Answer is what the driver said, unchanged.
-type Answer struct {
-	Question Question
-	Entries  []Entry
-	// Error says why there is no answer.
-	Error string `json:",omitempty"`
-}
-
-// Entry is one value and its return code. Value is text, since it may be NaN.
+// Entry is one value and its return code, as the driver gave them. Value is text, since it may be NaN.
 type Entry struct {
 	Name   string
 	Return int
@@ -50,7 +42,7 @@ type Entry struct {
 
 type inquiry struct {
 	*device
-	entries []Entry
+	tell func(Entry)
 	// wait returns when a long window is to end.
 	wait func()
 }
@@ -61,31 +53,32 @@ var inquiries = map[Question]func(*inquiry){
 	CallTimes: (*inquiry).callTimes, OpenDevices: (*inquiry).openDevices, ProcessSamples: (*inquiry).processSamples,
 }
 
-// Inquire puts a question about one GPU to the driver. It changes no setting. The Reader is of no use afterwards.
-func (r *Reader) Inquire(q Question, uuid string, wait func()) Answer {
+// Inquire puts a question about one GPU to the driver, and tells each entry of the answer at once, since the next
+// call may crash. It changes no setting. The Reader is of no use afterwards.
+func (r *Reader) Inquire(q Question, uuid string, wait func(), tell func(Entry)) error {
 	count, _ := r.Count()
 	for index := range count {
 		_, _ = r.Identify(index) // Only the one that is asked about matters.
 	}
 	if r.devices[uuid] == nil || inquiries[q] == nil {
-		return Answer{Question: q, Error: "there is no such GPU or question"}
+		return fmt.Errorf("there is no GPU %s, or no question %s", uuid, q)
 	}
-	i := inquiry{device: r.devices[uuid], wait: wait}
-	inquiries[q](&i)
-	return Answer{Question: q, Entries: i.entries}
+	inquiries[q](&inquiry{device: r.devices[uuid], tell: tell, wait: wait})
+	return nil
 }
 
 func (i *inquiry) add(name string, ret nvml.Return, value float64) {
-	i.entries = append(i.entries, Entry{name, int(ret), fmt.Sprint(value)})
+	i.tell(Entry{name, int(ret), fmt.Sprint(value)})
 }
 
 func (i *inquiry) everyField() {
-	for id := range uint32(nvml.FI_MAX) {
-		var batch fieldBatch
-		batch.add(id+1, 0, func(v *nvml.FieldValue) {
-			i.add(fmt.Sprint("field ", v.FieldId, " type ", v.ValueType), nvml.Return(v.NvmlReturn), decode(nvml.ValueType(v.ValueType), v.Value))
-		})
-		i.send(&batch)
+	for id := uint32(1); id <= nvml.FI_MAX && i.lib.has(fieldsSymbol); id++ {
+		values := []nvml.FieldValue{{FieldId: id, NvmlReturn: uint32(nvml.ERROR_UNKNOWN)}}
+		if ret, v := i.handle.GetFieldValues(values), &values[0]; ret != nvml.SUCCESS {
+			i.add(fmt.Sprint("field ", id, " in its call"), ret, 0)
+		} else {
+			i.add(fmt.Sprint("field ", id, " type ", v.ValueType), nvml.Return(v.NvmlReturn), decode(nvml.ValueType(v.ValueType), v.Value))
+		}
 	}
 }
 
@@ -128,9 +121,12 @@ func (i *inquiry) openDevices() {
 func (i *inquiry) processSamples() {
 	now := time.Now()
 	for name, since := range map[string]uint64{"all": 0, "last 3 s": uint64(now.Add(-3 * time.Second).UnixMicro())} {
-		samples, _ := get(i.device, "nvmlDeviceGetProcessUtilization", func() ([]nvml.ProcessUtilizationSample, nvml.Return) {
-			return i.handle.GetProcessUtilization(since)
+		var samples []nvml.ProcessUtilizationSample
+		ret := i.ask(question{symbol: "nvmlDeviceGetProcessUtilization"}, func() (ret nvml.Return) {
+			samples, ret = i.handle.GetProcessUtilization(since)
+			return ret
 		})
+		i.add(name+": samples", ret, float64(len(samples)))
 		for _, s := range samples {
 			i.add(fmt.Sprintf("%s: PID %d, %.2f s ago", name, s.Pid, now.Sub(time.UnixMicro(int64(s.TimeStamp))).Seconds()), nvml.SUCCESS, float64(s.SmUtil))
 		}
