@@ -16,6 +16,14 @@ spec:
       # The GPU Operator sets this label, and makes this class, whose runtime mounts the driver's library and devices.
       nodeSelector: {nvidia.com/gpu.present: "true"}
       runtimeClassName: nvidia
+      # An open GPU blocks a change of MIG mode and a driver upgrade. The Operator announces both in these labels.
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: nvidia.com/gpu.deploy.client, operator: NotIn, values: [paused-for-mig-change, paused-for-driver-upgrade]}
+                  - {key: nvidia.com/gpu.deploy.device-plugin, operator: NotIn, values: [paused-for-mig-change, paused-for-driver-upgrade]}
       # A node that is tainted for a failed GPU is the one to watch.
       tolerations: [{operator: Exists}]
       # The driver shows only the processes of the caller's PID namespace.

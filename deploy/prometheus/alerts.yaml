@@ -8,6 +8,23 @@ groups:
         annotations:
           summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} has failed: {{ $labels.nvidia_gpu_health_reason }}"
           action: "Drain the node. Reset the GPU, or reboot if it is lost or the driver says so. Replace it if a remap failed."
+      # It was dead before the collector started, so it has no series of its own.
+      - alert: GPUUnidentified
+        expr: nvidia_gpu_node_device_count{hw_state="failed", nvidia_gpu_model=""} > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $value }} GPUs on {{ $labels.host_name }} have failed and do not say who they are"
+          action: "Run gpu-doctor there, and look for Xid errors in the kernel log. Drain the node and reboot it."
+      - record: node:nvidia_gpu_devices:sum
+        expr: sum by (job, host_name) (nvidia_gpu_node_device_count)
+      - alert: GPUMissing
+        expr: max_over_time(node:nvidia_gpu_devices:sum[1d]) - node:nvidia_gpu_devices:sum > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.host_name }} has {{ $value }} GPUs fewer than it had within the last day"
+          action: "Run gpu-doctor there. A GPU may not have come back from a reboot, or the collector may no longer open it."
       - alert: GPUFatalXid
         expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason="fatal_xid"} == 1
         labels: {severity: critical}
@@ -48,14 +65,28 @@ groups:
           action: "Ask the owner of the pod or job in the labels to release it, or to move to a smaller slice."
 
   - name: nvidia-gpu-silence
-    # With the 35 s below, this fires within three intervals of 15 s. Change both with collection_interval.
+    # These fire within three intervals of 15 s. Scale every time here with collection_interval, or with scrape_interval
+    # if that is longer.
     interval: 5s
     rules:
+      # Only while other nodes are heard, and have been for a while: an outage of Prometheus must not page for each node.
       - alert: GPUNodeSilent
         expr: |
-          group by (job, host_name) (present_over_time(nvidia_gpu_node_status[1h]))
-          unless group by (job, host_name) (present_over_time(nvidia_gpu_node_status[35s]))
+          (
+            group by (job, host_name) (present_over_time(nvidia_gpu_node_status[1h]))
+            unless group by (job, host_name) (present_over_time(nvidia_gpu_node_status[35s]))
+          )
+          and on (job) present_over_time(nvidia_gpu_node_status[20s])
+          and on (job) present_over_time(nvidia_gpu_node_status[20s] offset 20s)
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.host_name }} has stopped reporting its GPUs"
-          action: "Check the node, its collector and the path to Prometheus. If the node was removed, this ends in an hour."
+          action: "Check the node, its collector and the path to Prometheus. This ends after an hour, even if the node is not back."
+      - alert: GPUClusterSilent
+        expr: |
+          group by (job) (present_over_time(nvidia_gpu_node_status[1h]))
+          unless group by (job) (present_over_time(nvidia_gpu_node_status[35s]))
+        labels: {severity: critical}
+        annotations:
+          summary: "No node of {{ $labels.job }} reports its GPUs"
+          action: "Check Prometheus, the path to it, and the collectors' last change. This ends after an hour, even if they are not back."

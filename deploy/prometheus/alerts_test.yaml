@@ -44,6 +44,34 @@ tests:
         exp_samples:
           - {labels: '{host_name="a"}', value: 1}
 
+  - name: an outage is one alert, also while the nodes come back one by one
+    interval: 5s
+    input_series:
+      - {series: 'nvidia_gpu_node_status{job="c", host_name="a"}', values: '1 _ _ 1 _ _ 1 _x23 1 _ _ 1 _ _ 1 _ _ 1'}
+      - {series: 'nvidia_gpu_node_status{job="c", host_name="b"}', values: '_ _ 1 _ _ 1 _ _ 1 _x23 1 _ _ 1 _ _ 1 _ _ 1'}
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 1m25s
+        exp_samples:
+          - {labels: '{alertname="GPUClusterSilent"}', value: 1}
+      - expr: count by (alertname) (max_over_time(ALERTS[5m]))
+        eval_time: 3m15s
+        exp_samples:
+          - {labels: '{alertname="GPUClusterSilent"}', value: 1}
+
+  - name: a restart does not hide a GPU that is dead or gone
+    interval: 1m
+    input_series:
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="a", hw_state="ok", nvidia_gpu_model="h100"}', values: '8 8 7x20'}
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="a", hw_state="failed"}', values: '_ _ 1x20'}
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="b", hw_state="ok", nvidia_gpu_model="h100"}', values: '8 8 7x20'}
+    promql_expr_test:
+      - expr: count by (alertname, host_name) (ALERTS{alertstate="firing", alertname=~"GPUUnidentified|GPUMissing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="GPUUnidentified", host_name="a"}', value: 1}
+          - {labels: '{alertname="GPUMissing", host_name="b"}', value: 1}
+
   - name: a paused node is no alarm
     interval: 1m
     input_series:

@@ -195,11 +195,11 @@ groups:
       - record: DCGM_FI_PROF_GR_ENGINE_ACTIVE
         expr: |
           sum without (host_name, hw_id, nvidia_gpu_mig_instance_id, DCGM_FI_SYSTEM_DRIVER_VERSION) (nvidia_gpu:dcgm_labels:info
-            * on (job, host_name, hw_id, nvidia_gpu_mig_instance_id) group_left () sum by (job, host_name, hw_id, nvidia_gpu_mig_instance_id) (nvidia_gpu_graphics_engine_utilization_ratio))
+            * on (job, host_name, hw_id, nvidia_gpu_mig_instance_id) group_left () sum by (job, host_name, hw_id, nvidia_gpu_mig_instance_id) (nvidia_gpu_graphics_engine_utilization_ratio unless on (hw_id) nvidia_gpu_mig_memory_limit_bytes))
       - record: DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO
         expr: |
           sum without (host_name, hw_id, nvidia_gpu_mig_instance_id, DCGM_FI_DRIVER_VERSION, Hostname) (nvidia_gpu:dcgm_labels:info
-            * on (job, host_name, hw_id, nvidia_gpu_mig_instance_id) group_left () sum by (job, host_name, hw_id, nvidia_gpu_mig_instance_id) (nvidia_gpu_graphics_engine_utilization_ratio))
+            * on (job, host_name, hw_id, nvidia_gpu_mig_instance_id) group_left () sum by (job, host_name, hw_id, nvidia_gpu_mig_instance_id) (nvidia_gpu_graphics_engine_utilization_ratio unless on (hw_id) nvidia_gpu_mig_memory_limit_bytes))
       - record: DCGM_FI_PROF_PIPE_TENSOR_ACTIVE
         expr: |
           sum without (host_name, hw_id, nvidia_gpu_mig_instance_id, DCGM_FI_SYSTEM_DRIVER_VERSION) (nvidia_gpu:dcgm_labels:info

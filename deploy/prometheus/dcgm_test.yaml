@@ -28,7 +28,12 @@ tests:
       - {series: 'nvidia_gpu_info{job="c", host_name="a", hw_id="G", hw_driver_version="580"}', values: '1'}
       - {series: 'hw_gpu_memory_usage_bytes{job="c", host_name="a", hw_id="G"}', values: '9'}
       - {series: 'nvidia_gpu_mig_memory_usage_bytes{job="c", host_name="a", hw_id="G", nvidia_gpu_mig_instance_id="1"}', values: '7'}
+      - {series: 'nvidia_gpu_mig_memory_limit_bytes{job="c", host_name="a", hw_id="G", nvidia_gpu_mig_instance_id="1"}', values: '8'}
+      - {series: 'nvidia_gpu_graphics_engine_utilization_ratio{job="c", host_name="a", hw_id="G"}', values: '0'}
     promql_expr_test:
+      - expr: DCGM_FI_PROF_GR_ENGINE_ACTIVE
+        eval_time: 0m
+        exp_samples: []
       - expr: DCGM_FI_DEV_FB_USED_BYTES
         eval_time: 0m
         exp_samples:

@@ -3,6 +3,7 @@ rule_files: [rules.yaml, alerts.yaml, dcgm.yaml]
 
 scrape_configs:
   - job_name: gpu-hosts
+    # No longer than collection_interval: a workload's first and last figures are on the page for only that long.
     scrape_interval: 15s
     # The page has a job and an instance for each GPU and workload, as they are by OTLP. The dcgm rules rest on them.
     honor_labels: true

@@ -2,17 +2,28 @@
 groups:
   - name: nvidia-gpu-xgpu
     # Ratios of sums, never means of ratios. GPUs are counted by hw_status, whose labels outlast a driver upgrade.
+    # A node or GPU whose slices cannot be measured is left out of both sums, since it would read as 0.
     rules:
       - record: cluster:nvidia_gpu_xgpu_memory:ratio
-        expr: sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes) / sum by (job) (nvidia_gpu_node_memory_limit_bytes)
-      - record: cluster:nvidia_gpu_xgpu_compute:ratio
-        expr: sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio) / count by (job) (hw_status{hw_type="gpu", hw_state="ok"})
+        expr: |
+          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes and on (job, host_name) nvidia_gpu_node_memory_limit_bytes)
+          / sum by (job) (nvidia_gpu_node_memory_limit_bytes
+            unless on (job, host_name) (nvidia_gpu_node_xgpu_count unless nvidia_gpu_node_xgpu_memory_usage_bytes))
       - record: xgpu_nodes:nvidia_gpu_xgpu_memory:ratio
         expr: |
-          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes)
-          / sum by (job) (nvidia_gpu_node_memory_limit_bytes and on (job, host_name) nvidia_gpu_node_xgpu_count)
+          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes and on (job, host_name) nvidia_gpu_node_memory_limit_bytes)
+          / sum by (job) (nvidia_gpu_node_memory_limit_bytes and on (job, host_name) nvidia_gpu_node_xgpu_memory_usage_bytes)
+      # A card that has failed does no work, and counts.
+      - record: cluster:nvidia_gpu_xgpu_compute:ratio
+        expr: |
+          sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio)
+          / count by (job) (hw_status{hw_type="gpu", hw_state="failed"} == 1 or hw_status{hw_type="gpu", hw_state="failed"}
+            unless on (job, host_name, hw_id) (nvidia_gpu_xgpu_policy unless nvidia_gpu_xgpu_compute_utilization_ratio))
       - record: xgpu_nodes:nvidia_gpu_xgpu_compute:ratio
-        expr: sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio) / count by (job) (nvidia_gpu_xgpu_policy)
+        expr: |
+          sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio)
+          / count by (job) (nvidia_gpu_xgpu_policy and on (job, host_name, hw_id) (
+            nvidia_gpu_xgpu_compute_utilization_ratio or hw_status{hw_type="gpu", hw_state="failed"} == 1))
 
   - name: nvidia-gpu-capacity
     rules:
@@ -30,10 +41,11 @@ groups:
           sum by (job, nvidia_gpu_model) (
             clamp_min(1 - nvidia_gpu_allocation_share_ratio, 0)
             * on (job, host_name, hw_id) group_left () (1 - hw_status{hw_type="gpu", hw_state="failed"}))
+      # A card that is split by MIG cannot be had whole.
       - record: model:nvidia_gpu_free_whole:count
         expr: |
           sum by (job, nvidia_gpu_model) (
-            (nvidia_gpu_allocation_share_ratio == bool 0)
+            (nvidia_gpu_allocation_share_ratio == bool 0 unless on (job, host_name, hw_id) nvidia_gpu_mig_allocation_share_ratio)
             * on (job, host_name, hw_id) group_left () (1 - hw_status{hw_type="gpu", hw_state="failed"}))
 
   - name: nvidia-gpu-cost
@@ -63,13 +75,13 @@ groups:
   - name: nvidia-gpu-autoscaling
     rules:
       # A Deployment's compute over what its pods may use: their limit, or else their share. Its pods are known by
-      # their names, which end in two suffixes without vowels.
+      # their names, which end in the ReplicaSet's hash, which has only these characters, and five without vowels.
       - record: deployment:nvidia_gpu_compute:ratio
         expr: |
           sum by (job, k8s_namespace_name, k8s_deployment_name) (label_replace(
             nvidia_gpu_workload_compute_utilization_ratio and (nvidia_gpu_workload_compute_limit_ratio or nvidia_gpu_workload_allocation_share_ratio > 0),
-            "k8s_deployment_name", "$1", "k8s_pod_name", "(.+)-[^aeiouy013-]{5,10}-[^aeiouy013-]{5}"))
+            "k8s_deployment_name", "$1", "k8s_pod_name", "(.+)-[4-9bcdf]{5,10}-[^aeiouy013-]{5}"))
           / sum by (job, k8s_namespace_name, k8s_deployment_name) (label_replace(
             (nvidia_gpu_workload_compute_limit_ratio or nvidia_gpu_workload_allocation_share_ratio > 0)
-              and nvidia_gpu_workload_compute_utilization_ratio{k8s_pod_name=~".+-[^aeiouy013-]{5,10}-[^aeiouy013-]{5}"},
-            "k8s_deployment_name", "$1", "k8s_pod_name", "(.+)-[^aeiouy013-]{5,10}-[^aeiouy013-]{5}"))
+              and nvidia_gpu_workload_compute_utilization_ratio{k8s_pod_name=~".+-[4-9bcdf]{5,10}-[^aeiouy013-]{5}"},
+            "k8s_deployment_name", "$1", "k8s_pod_name", "(.+)-[4-9bcdf]{5,10}-[^aeiouy013-]{5}"))

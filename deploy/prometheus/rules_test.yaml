@@ -9,12 +9,19 @@ tests:
       - {series: 'nvidia_gpu_node_memory_limit_bytes{job="c", host_name="b"}', values: '300'}
       - {series: 'nvidia_gpu_node_xgpu_memory_usage_bytes{job="c", host_name="a"}', values: '50'}
       - {series: 'nvidia_gpu_node_xgpu_count{job="c", host_name="a"}', values: '1'}
-      - {series: 'nvidia_gpu_xgpu_compute_utilization_ratio{job="c", host_name="a"}', values: '0.5'}
-      - {series: 'nvidia_gpu_xgpu_policy{job="c", host_name="a"}', values: '1'}
-      - {series: 'hw_status{job="c", host_name="a", hw_id="1", hw_type="gpu", hw_state="ok"}', values: '1'}
-      - {series: 'hw_status{job="c", host_name="b", hw_id="2", hw_type="gpu", hw_state="ok"}', values: '1'}
-      - {series: 'hw_status{job="c", host_name="b", hw_id="3", hw_type="gpu", hw_state="ok"}', values: '1'}
-      - {series: 'hw_status{job="c", host_name="b", hw_id="4", hw_type="gpu", hw_state="ok"}', values: '0'}
+      - {series: 'nvidia_gpu_xgpu_compute_utilization_ratio{job="c", host_name="a", hw_id="1"}', values: '0.5'}
+      - {series: 'nvidia_gpu_xgpu_policy{job="c", host_name="a", hw_id="1"}', values: '1'}
+      - {series: 'hw_status{job="c", host_name="a", hw_id="1", hw_type="gpu", hw_state="failed"}', values: '0'}
+      - {series: 'hw_status{job="c", host_name="b", hw_id="2", hw_type="gpu", hw_state="failed"}', values: '0'}
+      - {series: 'hw_status{job="c", host_name="b", hw_id="3", hw_type="gpu", hw_state="failed"}', values: '1'}
+      # A card with slices that has failed counts as idle.
+      - {series: 'nvidia_gpu_xgpu_policy{job="c", host_name="a", hw_id="4"}', values: '1'}
+      - {series: 'hw_status{job="c", host_name="a", hw_id="4", hw_type="gpu", hw_state="failed"}', values: '1'}
+      # A node whose slices cannot be measured changes nothing.
+      - {series: 'nvidia_gpu_node_memory_limit_bytes{job="c", host_name="u"}', values: '100'}
+      - {series: 'nvidia_gpu_node_xgpu_count{job="c", host_name="u"}', values: '1'}
+      - {series: 'nvidia_gpu_xgpu_policy{job="c", host_name="u", hw_id="5"}', values: '1'}
+      - {series: 'hw_status{job="c", host_name="u", hw_id="5", hw_type="gpu", hw_state="failed"}', values: '0'}
     promql_expr_test:
       - expr: cluster:nvidia_gpu_xgpu_memory:ratio
         eval_time: 0m
@@ -31,7 +38,7 @@ tests:
       - expr: xgpu_nodes:nvidia_gpu_xgpu_compute:ratio
         eval_time: 0m
         exp_samples:
-          - {labels: 'xgpu_nodes:nvidia_gpu_xgpu_compute:ratio{job="c"}', value: 0.5}
+          - {labels: 'xgpu_nodes:nvidia_gpu_xgpu_compute:ratio{job="c"}', value: 0.25}
 
   - name: nodes vote for the model, and those without one do not
     interval: 1m
@@ -72,9 +79,12 @@ tests:
         exp_samples:
           - {labels: 'cluster:nvidia_gpu_majority_model:info{job="c", nvidia_gpu_model="h100"}', value: 1}
 
-  - name: neither failed nor oversubscribed GPUs add free capacity
+  - name: neither failed nor oversubscribed GPUs add free capacity, and one that is split is not whole
     interval: 1m
     input_series:
+      - {series: 'nvidia_gpu_allocation_share_ratio{job="c", host_name="a", hw_id="5", nvidia_gpu_model="t4"}', values: '0'}
+      - {series: 'nvidia_gpu_mig_allocation_share_ratio{job="c", host_name="a", hw_id="5", nvidia_gpu_mig_instance_id="1"}', values: '0'}
+      - {series: 'hw_status{job="c", host_name="a", hw_id="5", hw_type="gpu", hw_state="failed"}', values: '0'}
       - {series: 'nvidia_gpu_allocation_share_ratio{job="c", host_name="a", hw_id="0", nvidia_gpu_model="t4"}', values: '0'}
       - {series: 'nvidia_gpu_allocation_share_ratio{job="c", host_name="a", hw_id="1", nvidia_gpu_model="t4"}', values: '0.25'}
       - {series: 'nvidia_gpu_allocation_share_ratio{job="c", host_name="a", hw_id="2", nvidia_gpu_model="t4"}', values: '1.5'}
@@ -88,7 +98,7 @@ tests:
       - expr: model:nvidia_gpu_free:sum
         eval_time: 0m
         exp_samples:
-          - {labels: 'model:nvidia_gpu_free:sum{job="c", nvidia_gpu_model="t4"}', value: 1.75}
+          - {labels: 'model:nvidia_gpu_free:sum{job="c", nvidia_gpu_model="t4"}', value: 2.75}
       - expr: model:nvidia_gpu_free_whole:count
         eval_time: 0m
         exp_samples:
@@ -162,6 +172,9 @@ tests:
       - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="web-api-5d9c7b8f6-zzzzz"}', values: '1'}
       - {series: 'nvidia_gpu_workload_allocation_share_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="web-0"}', values: '1'}
       - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="web-0"}', values: '0'}
+      # A CronJob's pod.
+      - {series: 'nvidia_gpu_workload_allocation_share_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="web-29456789-x2k4q"}', values: '1'}
+      - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="web-29456789-x2k4q"}', values: '0'}
     promql_expr_test:
       - expr: deployment:nvidia_gpu_compute:ratio
         eval_time: 0m

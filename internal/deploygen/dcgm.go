@@ -42,7 +42,8 @@ var dcgmMetrics = []dcgmMetric{
 	{"DEV_UNCORRECTABLE_REMAPPED_ROWS", "", "DEV_ROW_REMAP_UNCORRECTABLE_TOTAL", `nvidia_gpu_memory_remapped_rows{error_type="uncorrected"}`, ""},
 	{"DEV_CORRECTABLE_REMAPPED_ROWS", "", "DEV_ROW_REMAP_CORRECTABLE_TOTAL", `nvidia_gpu_memory_remapped_rows{error_type="corrected"}`, ""},
 	{"DEV_ROW_REMAP_FAILURE", "", "DEV_ROW_REMAP_FAILED", `nvidia_gpu_health_issue{nvidia_gpu_health_reason="remap_failed"}`, ""},
-	{"PROF_GR_ENGINE_ACTIVE", "", "PROF_GR_ENGINE_UTIL_RATIO", "nvidia_gpu_graphics_engine_utilization_ratio", ""},
+	// A card that is split by MIG may give it only while idle.
+	{"PROF_GR_ENGINE_ACTIVE", "", "PROF_GR_ENGINE_UTIL_RATIO", "nvidia_gpu_graphics_engine_utilization_ratio unless on (hw_id) nvidia_gpu_mig_memory_limit_bytes", ""},
 	{"PROF_PIPE_TENSOR_ACTIVE", "", "PROF_TENSOR_UTIL_RATIO", "nvidia_gpu_tensor_pipe_utilization_ratio", "nvidia_gpu_mig_tensor_pipe_utilization_ratio"},
 	{"PROF_DRAM_ACTIVE", "", "PROF_DRAM_UTIL_RATIO", "nvidia_gpu_memory_interface_utilization_ratio", "nvidia_gpu_mig_memory_interface_utilization_ratio"},
 	{"PROF_PCIE_TX_BYTES", "", "PROF_PCIE_TX_BYTES", `rate(hw_gpu_io_bytes_total{network_io_direction="transmit"}[1m])`, ""},

@@ -104,6 +104,8 @@ func (c *cluster) expectFigures() {
 	} {
 		c.expect(want, 1e-6, expression)
 	}
+	c.expect((0.75+0.9*3/7)/(1+3.0/7), 0.05,
+		`namespace:nvidia_gpu_used_hours:increase1h{k8s_namespace_name="training"} / namespace:nvidia_gpu_held_hours:increase1h`)
 	// The job holds one GPU and uses a quarter of it, at 145 W.
 	c.expect(0.25, 0.01, "slurm_account:nvidia_gpu_used_hours:increase1h / slurm_account:nvidia_gpu_held_hours:increase1h")
 	c.expect(0.145, 0.005, "slurm_account:nvidia_gpu_kilowatt_hours:increase1h / slurm_account:nvidia_gpu_held_hours:increase1h")
@@ -186,12 +188,18 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 		// One driver is upgraded under a running collector, and one with a reboot, which ends no series.
 		big.Change(func(s *sim.Scenario) { s.Driver = "590.48.01" })
 		sliced.End(syscall.SIGKILL)
+		killed := time.Now()
 		sliced.Rest()
 		sliced.Change(func(s *sim.Scenario) { s.Driver, s.GPUs[0].Resets = "590.48.01", 1 })
 		sliced.Start(clusterConfig).Settled()
+		down := time.Since(killed).Seconds()
 		c.expect(6, 0, `count(DCGM_FI_DEV_GPU_TEMP{DCGM_FI_DRIVER_VERSION="590.48.01"})`)
 		c.expectFigures()
 		c.expect(time.Since(began).Seconds(), 4, "slurm_account:nvidia_gpu_held_hours:increase1h * 3600")
+		// In seconds, against the job that nothing has disturbed.
+		behind := `3600 * (scalar(slurm_account:nvidia_gpu_held_hours:increase1h) - namespace:nvidia_gpu_held_hours:increase1h{k8s_namespace_name=%q} / %f)`
+		c.expect(0, 4, fmt.Sprintf(behind, "training", 1+3.0/7))
+		c.expect(down, 5, fmt.Sprintf(behind, "serving", 0.5+0.25))
 
 		_, page := harness.Get("http://" + c.address + "/metrics")
 		assert.Regexp(t, `prometheus_rule_evaluation_failures_total\{.*\} 0\n`, page)
