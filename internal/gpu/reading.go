@@ -40,8 +40,8 @@ type Instance struct {
 	Devices []MIGDevice
 	// Share is its part of the card's slices.
 	Share Num
-	// Slices is its size, and Placement its first memory slice.
-	Slices, Placement Opt[int]
+	// Placement is its first memory slice.
+	Placement Opt[int]
 
 	MemoryTotal, MemoryUsed, SMCount Num
 	Activity                         Activity

@@ -118,9 +118,9 @@ func FuzzXML(f *testing.F) {
 }
 
 func TestCommentAfterAProcessNameHidesNoGPU(t *testing.T) {
-	second := clean[strings.Index(clean, "\t<gpu"):]
+	_, rest, _ := strings.Cut(clean, "\t<gpu")
 	first := strings.NewReplacer("</process_name>", "</process_name> <!-- redacted -->", "</nvidia_smi_log>\n", "").Replace(clean)
-	assert.Len(t, resultsOf(t, first+second), 2)
+	assert.Len(t, resultsOf(t, first+"\t<gpu"+rest), 2)
 }
 
 func TestGPUThatAnswersOnlyWithErrorsHasFailed(t *testing.T) {
