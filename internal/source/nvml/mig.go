@@ -100,7 +100,7 @@ func (d *device) addMIGDevice(handle nvml.Device, id, slots int) {
 	in.Devices, in.SMCount = append(in.Devices, gpu.MIGDevice{UUID: uuid, SMCount: sms}), gpu.Sum(in.SMCount, sms)
 	// A card has as many slices as it can have MIG devices.
 	if size := int(attributes.GpuInstanceSliceCount); size > 0 && size <= slots {
-		in.Share = gpu.Some(float64(size)/float64(slots))
+		in.Share = gpu.Some(float64(size) / float64(slots))
 	}
 }
 
