@@ -44,6 +44,11 @@ func report(figure, format string, values ...float64) {
 }
 
 func target(figure string, value, most float64, unit string) {
+	// Every cost is above 0, so the kernel has not counted this one.
+	if value == 0 {
+		fmt.Fprintf(table, "%s\tnot measured\tat most %.3g%s\t\n", figure, most, unit)
+		return
+	}
 	verdict := "met"
 	if value > most {
 		verdict = "MISSED"

@@ -106,6 +106,8 @@ func (c *check) refuse(r *gpu.Reading) error {
 	switch {
 	case r.MIG:
 		return fmt.Errorf("GPU %d is split by MIG. Choose another with --gpu", c.index)
+	case !r.Values[gpu.LatestBusy].OK && !r.Values[gpu.MemoryUsed].OK:
+		return fmt.Errorf("nvidia-smi does not say whether GPU %d is in use. Choose another with --gpu", c.index)
 	case r.Values[gpu.LatestBusy].V > 0.05 || r.Values[gpu.MemoryUsed].V > 256*mib:
 		return fmt.Errorf("GPU %d is in use. Choose an idle one with --gpu", c.index)
 	}

@@ -165,7 +165,11 @@ var againstXML = []struct {
 func (c *court) compareXML(name string) {
 	p := c.phase(name)
 	identity := func(d gpu.Device) string {
-		return fmt.Sprintf("%s, %s, minor %d, driver %s", d.Name, gpu.CanonicalBusID(d.BusID), d.Minor.V, d.Driver)
+		minor := "no minor"
+		if d.Minor.OK {
+			minor = fmt.Sprint("minor ", d.Minor.V)
+		}
+		return fmt.Sprintf("%s, %s, %s, driver %s", d.Name, gpu.CanonicalBusID(d.BusID), minor, d.Driver)
 	}
 	r := row{fail, name + ": identity as in the XML", identity(p.After.Device), identity(p.Reported.Device)}
 	if r.got == r.want && p.After.Device.UUID != "" && p.After.Device.UUID == p.Reported.Device.UUID {

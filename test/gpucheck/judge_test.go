@@ -98,6 +98,7 @@ func TestEachWayOfBeingWrongFailsItsOwnChecks(t *testing.T) {
 		"copy: memory interface; copy: dram as in dmon": func(e *evidence) { delete(e.Phases[deviceCopy].Scrapes[0].Values, bandwidth) },
 		"upload: PCIe bytes received ÷ sent":            func(e *evidence) { e.Phases[upload].Loads[0].Bytes *= 1024 },
 		"idle: identity as in the XML":                  func(e *evidence) { e.Phases[idle].Reported.Device.Minor = gpu.Some(3) },
+		"matmul: identity as in the XML":                func(e *evidence) { e.Phases[matmul].After.Device.Minor = gpu.Opt[int]{} },
 		"throughput with the collector ÷ without":       func(e *evidence) { e.Phases[watched].Loads[0].Rounds *= 0.9 },
 		"fp32: the load runs":                           func(e *evidence) { e.Phases[fp32].Loads[0].Error = "no NVRTC" },
 		"split: the process at 20%: compute; split: the process at 20%: MiB; split: the process at 60%: compute; split: the process at 60%: MiB": func(e *evidence) {
@@ -139,10 +140,12 @@ func TestOnlyWhatTheHostCannotShowIsSkipped(t *testing.T) {
 
 func TestGPUThatIsInUseOrSplitIsRefused(t *testing.T) {
 	var c check
-	var busy, filled gpu.Reading
+	var busy, filled, quiet gpu.Reading
+	quiet.Values[gpu.LatestBusy] = gpu.Some(0.0)
 	busy.Values[gpu.LatestBusy], filled.Values[gpu.MemoryUsed] = gpu.Some(0.5), gpu.Some[float64](gib)
 	assert.ErrorContains(t, c.refuse(&busy), "in use")
 	assert.ErrorContains(t, c.refuse(&filled), "in use")
 	assert.ErrorContains(t, c.refuse(&gpu.Reading{MIG: true}), "MIG")
-	assert.NoError(t, c.refuse(&gpu.Reading{}))
+	assert.ErrorContains(t, c.refuse(&gpu.Reading{}), "does not say")
+	assert.NoError(t, c.refuse(&quiet))
 }
