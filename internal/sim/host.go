@@ -47,10 +47,18 @@ func (n *Node) host() map[string]string {
 	s := &n.Scenario
 	files := map[string]string{
 		"proc/self/ns/pid": linkPrefix + "pid:[4026531836]",
+		"proc/stat":        fmt.Sprintln("btime", n.Booted().Unix()),
 		"etc/passwd":       fmt.Sprintf("root:x:0:0::/root:/bin/sh\n%s:x:%d:%d::/home:/bin/sh\n", UserName, UID, UID),
 	}
 	if s.OwnPIDNamespace {
 		files["proc/self/ns/pid"] = linkPrefix + "pid:[4026532999]"
+	}
+	for i := range s.GPUs {
+		status := "active\n"
+		if s.GPUs[i].Suspended {
+			status = "suspended\n"
+		}
+		files["sys/bus/pci/devices/"+kernelAddress(i)+"/power/runtime_status"] = status
 	}
 	for i := range s.Workloads {
 		w := &s.Workloads[i]

@@ -1,11 +1,5 @@
 package sim
 
-import (
-	"math"
-	"strconv"
-	"strings"
-)
-
 const mib = 1 << 20
 
 // model is what a kind of card answers. The figures are typical of each card, not captured from one.
@@ -28,6 +22,7 @@ var models = map[string]model{
 		values: map[string]float64{
 			"architecture": 9, "memory_total": 80 << 30, "memory_reserved": 512 * mib, "temperature": 54, "headroom": 33,
 			"sm_clock": 1980, "memory_clock": 2619, "pcie_generation": 5, "pcie_width": 16, "mig_mode": 0, "fabric_health": 1,
+			"bar1_total": 128 << 30, "sram_threshold_exceeded": 0,
 		},
 	},
 	"a100": {
@@ -35,13 +30,14 @@ var models = map[string]model{
 		values: map[string]float64{
 			"architecture": 7, "memory_total": 80 << 30, "memory_reserved": 768 * mib, "temperature": 47,
 			"sm_clock": 1410, "memory_clock": 1593, "pcie_generation": 4, "pcie_width": 16, "mig_mode": 0,
+			"bar1_total": 128 << 30, "sram_threshold_exceeded": 0,
 		},
 	},
 	"t4": {
 		name: "Tesla T4", architecture: "Turing", idleWatts: 10, peakWatts: 70, retiresPages: true,
 		values: map[string]float64{
 			"architecture": 6, "memory_total": 16 << 30, "memory_reserved": 256 * mib, "temperature": 41,
-			"sm_clock": 1590, "memory_clock": 5000, "pcie_generation": 3, "pcie_width": 8,
+			"sm_clock": 1590, "memory_clock": 5000, "pcie_generation": 3, "pcie_width": 8, "bar1_total": 256 * mib,
 		},
 	},
 }
@@ -59,57 +55,6 @@ func hopperGPM() map[int]float64 {
 		ids[62+2*link], ids[63+2*link] = 200, 100
 	}
 	return ids
-}
-
-// fields lists the card's field values under a driver.
-func (m model) fields(driver string) []Field {
-	fields := []Field{
-		{ID: 1, Value: 1},
-		{ID: 3, Wide: true},
-		{ID: 4, Wide: true},
-		{ID: 74, Wide: true},
-		{ID: 83, Wide: true, Value: 5e9, PerSecond: m.idleWatts * 1e3, PerBusySecond: (m.peakWatts - m.idleWatts) * 1e3},
-		{ID: 91, Value: float64(m.links)},
-		{ID: 94},
-		{ID: 190, Value: m.peakWatts * 1e3},
-		{ID: 230},
-	}
-	if m.retiresPages {
-		fields = append(fields, Field{ID: 29}, Field{ID: 30}, Field{ID: 31})
-	} else {
-		fields = append(fields, Field{ID: 82, Value: m.values["temperature"] + 6}, Field{ID: 142}, Field{ID: 143}, Field{ID: 144}, Field{ID: 145})
-	}
-	if m.gpm != nil {
-		fields = append(fields, Field{ID: 185})
-	}
-	if m.links > 0 {
-		fields = append(fields,
-			Field{ID: 138, Scope: math.MaxUint32, Wide: true, PerBusySecond: 1800 << 10},
-			Field{ID: 139, Scope: math.MaxUint32, Wide: true, PerBusySecond: 3600 << 10})
-	}
-	for link := range uint32(m.links) {
-		fields = append(fields, Field{ID: 165, Scope: link, Value: 1})
-		for id := uint32(161); id <= 163; id++ {
-			fields = append(fields, Field{ID: id, Scope: link, Wide: true})
-		}
-	}
-	return append(fields, slowdownFields(driver)...)
-}
-
-// slowdownFields puts the timers where the driver's branch has them, and power-smoothing settings in the other place.
-func slowdownFields(driver string) (fields []Field) {
-	major, _, _ := strings.Cut(driver, ".")
-	branch, _ := strconv.Atoi(major)
-	timers, settings := uint32(251), uint32(269)
-	if branch >= 590 {
-		timers, settings = settings, timers
-	}
-	for n := range uint32(3) {
-		if branch >= 575 {
-			fields = append(fields, Field{ID: timers + n, Wide: true}, Field{ID: settings + n, Wide: true, PerSecond: 1e9})
-		}
-	}
-	return fields
 }
 
 // migMemory is the memory of an instance of an 80 GB card.

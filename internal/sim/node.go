@@ -56,6 +56,9 @@ func (n *Node) Update(change func(*Scenario)) error {
 	return n.apply(monotonic())
 }
 
+// Booted is when the node was started.
+func (n *Node) Booted() time.Time { return time.Unix(int64(n.wallOffset), 0) }
+
 // Close stops the kubelet.
 func (n *Node) Close() { n.kubelet.stop() }
 

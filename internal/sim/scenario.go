@@ -34,7 +34,15 @@ type Scenario struct {
 	EverySample bool `yaml:"every_sample"`
 	// WideProcesses writes process entries of 32 bytes, as early 535 drivers did.
 	WideProcesses bool `yaml:"wide_processes"`
-	// ClockStep shifts the wall clock by which the driver stamps its samples.
+	// DryAtIdle takes no utilization sample while a GPU is idle.
+	DryAtIdle bool `yaml:"dry_at_idle"`
+	// BootClock stamps samples with the time since boot, where the default is the wall clock.
+	BootClock bool `yaml:"boot_clock"`
+	// DriverLocked makes every call wait, in every process, as when a hung GPU holds the driver's lock.
+	DriverLocked bool `yaml:"driver_locked"`
+	// ProcessCallsWait makes the process calls of every GPU wait while any GPU has a hang fault.
+	ProcessCallsWait bool `yaml:"process_calls_wait"`
+	// ClockStep shifts the clock by which the driver stamps its samples.
 	ClockStep time.Duration `yaml:"clock_step"`
 	// Reversed lists the GPUs last to first.
 	Reversed bool `yaml:"reversed"`
@@ -58,6 +66,10 @@ type GPU struct {
 	Replicas int `yaml:"replicas"`
 	// LinksDown are NVLinks that refuse every field.
 	LinksDown []uint32 `yaml:"links_down"`
+	// LinksAsleep are NVLinks that save power. They give their state, and refuse their counters.
+	LinksAsleep []uint32 `yaml:"links_asleep"`
+	// Suspended is what sysfs says of a laptop's GPU while it sleeps.
+	Suspended bool `yaml:"suspended"`
 	// Xids happen when they are added.
 	Xids []Xid `yaml:"xids"`
 	// Load is work that no process accounts for.
@@ -80,11 +92,24 @@ type Instance struct {
 
 // Xid is a burst of one Xid error.
 type Xid struct {
+	// Type is that of the event that carries it. It defaults to XidEvent.
+	Type EventType `yaml:"type"`
+	// Code is the event's data.
 	Code int `yaml:"code"`
 	// Count defaults to 1.
 	Count    int `yaml:"count"`
 	Instance int `yaml:"instance"`
 }
+
+// EventType is one of NVML's event types.
+type EventType uint32
+
+// The event types. Drivers before 565 have only the first.
+const (
+	XidEvent         EventType = 0x8
+	UnavailableEvent EventType = 0x4000
+	RecoveryEvent    EventType = 0x8000
+)
 
 // Field is an NVML field value. It grows by PerSecond, and by PerBusySecond for each second of work.
 type Field struct {

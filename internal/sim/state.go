@@ -51,7 +51,11 @@ func (n *Node) state(now float64) ([]byte, error) {
 	if s.Driver != "none" {
 		fmt.Fprintln(w, "value driver", s.driver())
 	}
-	fmt.Fprintln(w, "value wall_clock_offset", n.wallOffset+s.ClockStep.Seconds())
+	offset := s.ClockStep.Seconds()
+	if !s.BootClock {
+		offset += n.wallOffset
+	}
+	fmt.Fprintln(w, "value sample_clock_offset", offset)
 	if s.NewestGPMID > 0 {
 		fmt.Fprintln(w, "value newest_gpm_id", s.NewestGPMID)
 	}
@@ -59,6 +63,9 @@ func (n *Node) state(now float64) ([]byte, error) {
 		fmt.Fprintln(w, "value call_log", callLog)
 	}
 	w.flag("every_sample", s.EverySample)
+	w.flag("dry_at_idle", s.DryAtIdle)
+	w.flag("driver_locked", s.DriverLocked)
+	w.flag("process_calls_wait", s.ProcessCallsWait)
 	w.flag("wide_processes", s.WideProcesses)
 	w.faults(s.Faults)
 	for i := range s.GPUs {
@@ -130,9 +137,16 @@ func (n *Node) advance(i int, now float64) {
 
 func busID(gpu int) string { return fmt.Sprintf("00000000:%02X:00.0", 0x1a+gpu) }
 
+// kernelAddress is a GPU's bus id as /sys and /proc write it.
+func kernelAddress(gpu int) string { return fmt.Sprintf("0000:%02x:00.0", 0x1a+gpu) }
+
 // values returns a GPU's single readings, in the driver's units.
 func (s *Scenario) values(i int, m model) map[string]float64 {
-	values := map[string]float64{"minor": float64(i), "power_limit": m.peakWatts * 1e3, "throttle": 0, "encoder": 0, "decoder": 0, "memory_used": 0}
+	values := map[string]float64{
+		"minor": float64(i), "power_limit": m.peakWatts * 1e3, "throttle": 0, "throttle_supported": 0x1ff, "performance_state": 0,
+		"encoder": 0, "decoder": 0, "memory_used": 0, "pcie_tx": 2000, "pcie_rx": 9000,
+		"max_sm_clock": m.values["sm_clock"], "pcie_max_generation": m.values["pcie_generation"], "pcie_max_width": 16,
+	}
 	for _, p := range s.processesOn(i) {
 		values["memory_used"] += float64(p.MemoryMiB * mib)
 	}
@@ -162,8 +176,8 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	}
 
 	// The stand-in takes the first match of a field, and the last of a GPM id.
-	for _, f := range slices.Concat(g.Fields, m.fields(s.driver())) {
-		if f.ID >= 161 && f.ID <= 165 && slices.Contains(g.LinksDown, f.Scope) {
+	for _, f := range slices.Concat(g.sleepingLinks(), g.Fields, m.fields(s.driver())) {
+		if g.refuses(f, m) {
 			continue
 		}
 		valueType := 1
@@ -185,7 +199,7 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 
 	for j, x := range g.Xids {
 		instance, _ := g.placeOf(Process{Instance: x.Instance})
-		fmt.Fprintln(w, "xid", n.xidTimes[i][j], x.Code, max(x.Count, 1), instance)
+		fmt.Fprintln(w, "event", n.xidTimes[i][j], cmp.Or(x.Type, XidEvent), x.Code, max(x.Count, 1), instance)
 	}
 
 	// Each instance takes as many slots as it has slices, so there are empty ones in between.

@@ -15,7 +15,25 @@ bool has_fault(gpu *g, const char *function, const char *action) {
 	return false;
 }
 
-nvmlReturn_t apply_faults(gpu *g, const char *function) {
+// sleep_unlocked lets the state change, so pointers into it are no longer valid afterwards.
+static void sleep_unlocked(void) {
+	state_unlock();
+	usleep(20000);
+	state_lock();
+}
+
+static bool any_gpu_hangs(void) {
+	EACH(g, state.gpus) EACH(f, g->faults) if (!strcmp(f->action, "hang")) return true;
+	return false;
+}
+
+// Process calls lock every GPU, so they wait for one that hangs. Other calls do so only if it holds the driver's lock.
+static void wait_for_locks(const char *function) {
+	bool locks_every_gpu = strstr(function, "Process");
+	while (text_of(&state.system, "driver_locked") || (locks_every_gpu && text_of(&state.system, "process_calls_wait") && any_gpu_hangs())) sleep_unlocked();
+}
+
+static nvmlReturn_t apply_faults(gpu *g, const char *function) {
 	EACH(f, g->faults) {
 		if (!matches(f, function)) continue;
 		if (!strcmp(f->action, "error")) return f->argument;
@@ -31,7 +49,7 @@ nvmlReturn_t apply_faults(gpu *g, const char *function) {
 }
 
 nvmlDevice_t handle_for(const char *uuid, int slot) {
-	static struct nvmlDevice_st handles[1024];
+	static struct nvmlDevice_st handles[2048];
 	struct nvmlDevice_st *h = handles;
 	while (h->uuid[0] && (strcmp(h->uuid, uuid) || h->slot != slot)) h++;
 	strcpy(h->uuid, uuid);
@@ -70,6 +88,7 @@ call enter(const char *function, nvmlDevice_t device, bool needs_device) {
 	}
 	state_lock();
 	log_call(function, device.handle);
+	wait_for_locks(function);
 	call c = {apply_faults(&state.system, function)};
 	if (c.ret == NVML_SUCCESS && !initialized && strcmp(function, "nvmlInit_v2")) c.ret = NVML_ERROR_UNINITIALIZED;
 	if (c.ret == NVML_SUCCESS && needs_device) c.ret = resolve(&c, function, device.handle);

@@ -1,6 +1,7 @@
 // A GPU's identity and its single readings. A value that the state lacks is not supported.
 #include "sim.h"
 #include <math.h>
+#include <unistd.h>
 
 static nvmlReturn_t copy_text(const char *text, char *out, unsigned size) {
 	if (!text) return NVML_ERROR_NOT_SUPPORTED;
@@ -45,6 +46,10 @@ NUMBER(nvmlDeviceGetCurrPcieLinkWidth, unsigned, "pcie_width")
 NUMBER(nvmlDeviceGetPcieReplayCounter, unsigned, "pcie_replays")
 NUMBER(nvmlDeviceGetCurrentClocksEventReasons, unsigned long long, "throttle")
 NUMBER(nvmlDeviceGetCurrentClocksThrottleReasons, unsigned long long, "throttle")
+NUMBER(nvmlDeviceGetSupportedClocksEventReasons, unsigned long long, "throttle_supported")
+NUMBER(nvmlDeviceGetMaxPcieLinkGeneration, unsigned, "pcie_max_generation")
+NUMBER(nvmlDeviceGetMaxPcieLinkWidth, unsigned, "pcie_max_width")
+NUMBER(nvmlDeviceGetPerformanceState, nvmlPstates_t, "performance_state")
 CODEC(nvmlDeviceGetEncoderUtilization, "encoder")
 CODEC(nvmlDeviceGetDecoderUtilization, "decoder")
 
@@ -80,6 +85,34 @@ nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t device, nvmlClockType_t type, u
 	DEVICE_CALL();
 	ANSWER(type == NVML_CLOCK_SM ? "sm_clock" : type == NVML_CLOCK_MEM ? "memory_clock" : "", *out);
 	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t device, nvmlClockType_t type, unsigned *out) {
+	DEVICE_CALL();
+	ANSWER(type == NVML_CLOCK_SM ? "max_sm_clock" : "", *out);
+	return NVML_SUCCESS;
+}
+
+// The driver measures for 20 ms, and the caller waits.
+nvmlReturn_t nvmlDeviceGetPcieThroughput(nvmlDevice_t device, nvmlPcieUtilCounter_t direction, unsigned *out) {
+	DEVICE_CALL();
+	ANSWER(direction == NVML_PCIE_UTIL_TX_BYTES ? "pcie_tx" : "pcie_rx", *out);
+	usleep(20000);
+	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetBAR1MemoryInfo(nvmlDevice_t device, nvmlBAR1Memory_t *out) {
+	DEVICE_CALL();
+	ANSWER("bar1_total", out->bar1Total);
+	out->bar1Used = 1 << 20;
+	out->bar1Free = out->bar1Total - out->bar1Used;
+	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetSramEccErrorStatus(nvmlDevice_t device, nvmlEccSramErrorStatus_t *out) {
+	DEVICE_CALL();
+	ANSWER("sram_threshold_exceeded", out->bThresholdExceeded);
+	return out->version == nvmlEccSramErrorStatus_v1 ? NVML_SUCCESS : NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
 }
 
 static nvmlReturn_t memory_of(call *c, nvmlMemory_v2_t *out) {
@@ -171,8 +204,16 @@ nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t device, int count, nvmlFieldV
 		v->valueType = f->type;
 		if (f->type == NVML_VALUE_TYPE_UNSIGNED_INT) v->value.uiVal = value;
 		else v->value.ullVal = value >= 0x1p64 ? ~0ull : (unsigned long long)value;
+		// Driver 545 calls these bytes a double.
+		if (f->id == NVML_FI_DEV_MEMORY_TEMP && driver_branch() == 545) v->valueType = NVML_VALUE_TYPE_DOUBLE;
 	}
 	return NVML_SUCCESS;
+}
+
+static unsigned fabric_state(gpu *g) {
+	double registration = NVML_GPU_FABRIC_STATE_COMPLETED;
+	value_of(g, "fabric_state", &registration);
+	return registration;
 }
 
 // Only the newest version has the summary. The others say what they can of it.
@@ -180,8 +221,8 @@ nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV
 	DEVICE_CALL();
 	double summary = 0;
 	bool newest = out->version == nvmlGpuFabricInfo_v3;
-	if (newest ? atoi(text_of(&state.system, "driver") ?: "") < 580 : out->version != nvmlGpuFabricInfo_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
-	out->state = value_of(c.gpu, "fabric_health", &summary) ? NVML_GPU_FABRIC_STATE_COMPLETED : NVML_GPU_FABRIC_STATE_NOT_SUPPORTED;
+	if (newest ? driver_branch() < 580 : out->version != nvmlGpuFabricInfo_v2) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+	out->state = value_of(c.gpu, "fabric_health", &summary) ? fabric_state(c.gpu) : NVML_GPU_FABRIC_STATE_NOT_SUPPORTED;
 	if (newest) out->healthSummary = summary;
 	else out->healthMask = (summary > 1 ? 1 : 2) << NVML_GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY;
 	return NVML_SUCCESS;
@@ -190,6 +231,6 @@ nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV
 nvmlReturn_t nvmlDeviceGetGpuFabricInfo(nvmlDevice_t device, nvmlGpuFabricInfo_t *out) {
 	DEVICE_CALL();
 	ANSWER("fabric_health", out->status);
-	out->state = NVML_GPU_FABRIC_STATE_COMPLETED, out->status = value > 1 ? NVML_ERROR_TIMEOUT : NVML_SUCCESS;
+	out->state = fabric_state(c.gpu), out->status = value > 1 ? NVML_ERROR_TIMEOUT : NVML_SUCCESS;
 	return NVML_SUCCESS;
 }

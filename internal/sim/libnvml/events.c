@@ -1,4 +1,4 @@
-// Xid events. The wait is the one call that may run beside others.
+// Events. The wait is the one call that may run beside others.
 #include "sim.h"
 #include <math.h>
 #include <poll.h>
@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 // A GPU's events from before its registration are lost. next and given say how far the rest have been handed out.
-typedef struct { nvmlDevice_t device; double since; unsigned next, given; } member;
-struct nvmlEventSet_st { member at[64]; unsigned n; int changes; bool spoilt, waited_on; };
+typedef struct { nvmlDevice_t device; unsigned long long types; double since; unsigned next, given; } member;
+struct nvmlEventSet_st { member at[256]; unsigned n; int changes; bool spoilt, waited_on; };
 
 nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t *set) {
 	SYSTEM_CALL();
@@ -24,22 +24,33 @@ nvmlReturn_t nvmlEventSetFree(nvmlEventSet_t set) {
 	return NVML_SUCCESS;
 }
 
+static unsigned long long supported_types(void) {
+	unsigned long long newer = nvmlEventTypeGpuUnavailableError | nvmlEventTypeGpuRecoveryAction;
+	return nvmlEventTypeXidCriticalError | (driver_branch() >= 565 ? newer : 0);
+}
+
+nvmlReturn_t nvmlDeviceGetSupportedEventTypes(nvmlDevice_t device, unsigned long long *types) {
+	DEVICE_CALL();
+	*types = supported_types();
+	return NVML_SUCCESS;
+}
+
 nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long types, nvmlEventSet_t set) {
 	call c __attribute__((cleanup(leave))) = enter(__func__, device, true);
 	if (set.handle->waited_on) abort();
 	set.handle->spoilt |= c.ret == NVML_ERROR_UNKNOWN;
 	if (c.ret != NVML_SUCCESS) return c.ret;
-	if (types != nvmlEventTypeXidCriticalError) return NVML_ERROR_NOT_SUPPORTED;
-	set.handle->at[set.handle->n++] = (member){device, now()};
+	if (types & ~supported_types()) return NVML_ERROR_NOT_SUPPORTED;
+	set.handle->at[set.handle->n++] = (member){device, types, now()};
 	return NVML_SUCCESS;
 }
 
 static bool next_event(struct nvmlEventSet_st *set, nvmlEventData_t *out) {
 	for (member *m = set->at; m < set->at + set->n; m++) EACH(g, state.gpus) if (!strcmp(g->uuid, m->device.handle->uuid)) {
-		for (; m->next < g->xids.n; m->next++, m->given = 0) {
-			xid *x = &g->xids.at[m->next];
-			if (x->at < m->since || m->given++ >= x->count) continue;
-			*out = (nvmlEventData_t){m->device, nvmlEventTypeXidCriticalError, x->code, x->instance, NO_INSTANCE};
+		for (; m->next < g->events.n; m->next++, m->given = 0) {
+			event *e = &g->events.at[m->next];
+			if (e->at < m->since || !(e->type & m->types) || m->given++ >= e->count) continue;
+			*out = (nvmlEventData_t){m->device, e->type, e->data, e->instance, NO_INSTANCE};
 			return true;
 		}
 	}

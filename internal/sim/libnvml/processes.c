@@ -49,7 +49,7 @@ static double time_of(long tick) { return (double)tick / TICKS_PER_SECOND; }
 
 static unsigned long long stamp_of(long tick) {
 	double offset = 0;
-	value_of(&state.system, "wall_clock_offset", &offset);
+	value_of(&state.system, "sample_clock_offset", &offset);
 	return (time_of(tick) + offset) * 1e6;
 }
 
@@ -75,9 +75,10 @@ nvmlReturn_t nvmlDeviceGetSamples(nvmlDevice_t device, nvmlSamplingType_t type, 
 	for (*count = 0; tick <= last && *count < room; tick++) {
 		double busy = round(100 * TICKS_PER_SECOND * busy_seconds(c.gpu, NO_INSTANCE, time_of(tick - 1), time_of(tick)));
 		value_of(c.gpu, "utilization", &busy);
+		if (busy == 0 && text_of(&state.system, "dry_at_idle")) continue;
 		out[(*count)++] = (nvmlSample_t){stamp_of(tick), {.uiVal = busy}};
 	}
-	return NVML_SUCCESS;
+	return *count ? NVML_SUCCESS : NVML_ERROR_NOT_FOUND;
 }
 
 typedef struct { nvmlProcessUtilizationSample_t at[1024]; unsigned n; } sample_list;
@@ -109,24 +110,42 @@ static void add_each(gpu *g, long first, long last, sample_list *samples) {
 	}
 }
 
-nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t device, nvmlProcessUtilizationSample_t *out, unsigned *count, unsigned long long since) {
-	DEVICE_CALL();
-	if (mig_enabled(c.gpu)) return NVML_ERROR_NOT_SUPPORTED;
+// process_samples fills samples, and says whether they fit into room. count is what the caller is told.
+static nvmlReturn_t process_samples(gpu *g, const char *function, unsigned long long since, unsigned room, unsigned *count, sample_list *samples) {
+	if (mig_enabled(g)) return NVML_ERROR_NOT_SUPPORTED;
 	long last, first = first_tick(since, &last);
-	sample_list samples;
-	samples.n = 0;
-	if (first <= last) (text_of(&state.system, "every_sample") ? add_each : add_means)(c.gpu, first, last, &samples);
-	if (has_fault(c.gpu, __func__, "junk")) samples.at[samples.n++] = (nvmlProcessUtilizationSample_t){4242, ~0ull, ~0u};
-	if (!samples.n) return NVML_ERROR_NOT_FOUND;
+	samples->n = 0;
+	if (first <= last) (text_of(&state.system, "every_sample") ? add_each : add_means)(g, first, last, samples);
+	if (has_fault(g, function, "junk")) samples->at[samples->n++] = (nvmlProcessUtilizationSample_t){4242, ~0ull, ~0u};
+	if (!samples->n) return NVML_ERROR_NOT_FOUND;
 
-	unsigned room = out ? *count : 0;
 	// The size query answers 100 whatever the load. With the fault, every third read finds that the list has grown.
 	static unsigned reads;
-	bool grown = out && has_fault(c.gpu, __func__, "grow") && ++reads % 3 == 0;
-	if (room < samples.n || grown) {
-		*count = grown ? room + 1 : fmax(samples.n, 100);
+	bool grown = room && has_fault(g, function, "grow") && ++reads % 3 == 0;
+	if (room < samples->n || grown) {
+		*count = grown ? room + 1 : fmax(samples->n, 100);
 		return NVML_ERROR_INSUFFICIENT_SIZE;
 	}
-	memcpy(out, samples.at, (*count = samples.n) * sizeof *out);
+	*count = samples->n;
 	return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t device, nvmlProcessUtilizationSample_t *out, unsigned *count, unsigned long long since) {
+	DEVICE_CALL();
+	sample_list samples;
+	nvmlReturn_t ret = process_samples(c.gpu, __func__, since, out ? *count : 0, count, &samples);
+	if (ret == NVML_SUCCESS) memcpy(out, samples.at, samples.n * sizeof *out);
+	return ret;
+}
+
+nvmlReturn_t nvmlDeviceGetProcessesUtilizationInfo(nvmlDevice_t device, nvmlProcessesUtilizationInfo_t *out) {
+	DEVICE_CALL();
+	if (out->version != nvmlProcessesUtilizationInfo_v1) return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+	sample_list samples;
+	unsigned room = out->procUtilArray ? out->processSamplesCount : 0;
+	nvmlReturn_t ret = process_samples(c.gpu, __func__, out->lastSeenTimeStamp, room, &out->processSamplesCount, &samples);
+	for (unsigned i = 0; ret == NVML_SUCCESS && i < samples.n; i++) {
+		out->procUtilArray[i] = (nvmlProcessUtilizationInfo_v1_t){samples.at[i].timeStamp, samples.at[i].pid, samples.at[i].smUtil};
+	}
+	return ret;
 }

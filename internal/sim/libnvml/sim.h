@@ -24,7 +24,7 @@ typedef struct { unsigned slot, instance, slices, sms; unsigned long long total,
 typedef struct { unsigned pid, instance; char lists[8]; unsigned long long memory; } process;
 // A load is on for the first part of each period. Its share is of its instance; weight is that instance's of the card.
 typedef struct { unsigned pid, instance; double share, weight, from, until, period, on; } load;
-typedef struct { double at; unsigned code, count, instance; } xid;
+typedef struct { double at; unsigned type, data, count, instance; } event;
 
 typedef struct {
 	char uuid[96];
@@ -36,7 +36,7 @@ typedef struct {
 	LIST(mig_device) migs;
 	LIST(process) processes;
 	LIST(load) loads;
-	LIST(xid) xids;
+	LIST(event) events;
 } gpu;
 
 // The system's own values and faults are kept like a GPU's.
@@ -57,8 +57,8 @@ double now(void);
 double busy_seconds(gpu *g, unsigned instance, double from, double until);
 double load_seconds(load *l, double from, double until);
 nvmlDevice_t handle_for(const char *uuid, int slot);
+int driver_branch(void);
 bool mig_enabled(gpu *g);
-nvmlReturn_t apply_faults(gpu *g, const char *function);
 bool has_fault(gpu *g, const char *function, const char *action);
 
 void log_call(const char *function, struct nvmlDevice_st *h);

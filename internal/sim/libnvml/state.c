@@ -14,7 +14,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 	((list).at = realloc((list).at, ++(list).n * sizeof *(list).at), (__typeof__((list).at))memset(&(list).at[(list).n - 1], 0, sizeof *(list).at))
 
 static void clear(gpu *g) {
-	void *lists[] = {g->values.at, g->faults.at, g->fields.at, g->gpm.at, g->migs.at, g->processes.at, g->loads.at, g->xids.at};
+	void *lists[] = {g->values.at, g->faults.at, g->fields.at, g->gpm.at, g->migs.at, g->processes.at, g->loads.at, g->events.at};
 	for (unsigned i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]);
 }
 
@@ -47,9 +47,9 @@ static bool parse(gpu *g, const char *kind, const char *rest) {
 		load *l = APPEND(g->loads);
 		return sscanf(rest, "%u %u %lf %lf %lf %lf %lf %lf", &l->pid, &l->instance, &l->share, &l->weight, &l->from, &l->until, &l->period, &l->on) == 8;
 	}
-	if (!strcmp(kind, "xid")) {
-		xid *x = APPEND(g->xids);
-		return sscanf(rest, "%lf %u %u %u", &x->at, &x->code, &x->count, &x->instance) == 4;
+	if (!strcmp(kind, "event")) {
+		event *e = APPEND(g->events);
+		return sscanf(rest, "%lf %u %u %u %u", &e->at, &e->type, &e->data, &e->count, &e->instance) == 5;
 	}
 	return !strcmp(kind, "gpu") && sscanf(rest, "%95s %lf", g->uuid, &g->reset_at) == 2;
 }
@@ -105,6 +105,8 @@ bool value_of(gpu *g, const char *name, double *value) {
 	if (text) *value = strtod(text, NULL);
 	return text;
 }
+
+int driver_branch(void) { return atoi(text_of(&state.system, "driver") ?: ""); }
 
 bool mig_enabled(gpu *g) {
 	double mode = 0;
