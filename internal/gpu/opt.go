@@ -2,6 +2,8 @@
 // Every value is in base units, and every share runs from 0 to 1.
 package gpu
 
+import "encoding/json"
+
 // Opt is a value that may be unknown. Its zero value is unknown.
 type Opt[T any] struct {
 	V  T
@@ -17,6 +19,20 @@ func (o Opt[T]) Or(other Opt[T]) Opt[T] {
 		return o
 	}
 	return other
+}
+
+// MarshalJSON writes the value, or null if it is unknown.
+func (o Opt[T]) MarshalJSON() ([]byte, error) {
+	if !o.OK {
+		return []byte("null"), nil
+	}
+	return json.Marshal(o.V)
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (o *Opt[T]) UnmarshalJSON(data []byte) error {
+	*o = Opt[T]{OK: string(data) != "null"}
+	return json.Unmarshal(data, &o.V)
 }
 
 // Num is a measurement that may be unknown.
