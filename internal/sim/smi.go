@@ -30,8 +30,8 @@ var smiTemplate = template.Must(template.New("").Funcs(template.FuncMap{
 <fb_memory_usage><total>{{.TotalMiB}} MiB</total><used>{{.UsedMiB}} MiB</used></fb_memory_usage>
 </mig_device>{{else}}None{{end}}</mig_devices>
 <pci><pci_bus_id>{{.BusID}}</pci_bus_id><pci_gpu_link_info>
-<pcie_gen><current_link_gen>{{$v.pcie_generation}}</current_link_gen></pcie_gen>
-<link_widths><current_link_width>{{$v.pcie_width}}x</current_link_width></link_widths>
+<pcie_gen><max_link_gen>{{$v.pcie_max_generation}}</max_link_gen><current_link_gen>{{$v.pcie_generation}}</current_link_gen></pcie_gen>
+<link_widths><max_link_width>{{$v.pcie_max_width}}x</max_link_width><current_link_width>{{$v.pcie_width}}x</current_link_width></link_widths>
 </pci_gpu_link_info><replay_counter>{{index .Fields 94}}</replay_counter></pci>
 <fan_speed>{{with $v.fan}}{{.}} %{{else}}N/A{{end}}</fan_speed>
 <clocks_event_reasons>
@@ -56,6 +56,7 @@ var smiTemplate = template.Must(template.New("").Funcs(template.FuncMap{
 <gpu_power_readings><average_power_draw>N/A</average_power_draw><instant_power_draw>{{printf "%.2f" .Watts}} W</instant_power_draw>
 <current_power_limit>{{printf "%.2f" .Limit}} W</current_power_limit></gpu_power_readings>
 <clocks><sm_clock>{{$v.sm_clock}} MHz</sm_clock><mem_clock>{{$v.memory_clock}} MHz</mem_clock></clocks>
+<max_clocks><sm_clock>{{$v.max_sm_clock}} MHz</sm_clock></max_clocks>
 <processes>{{range .Processes}}<process_info>
 <gpu_instance_id>{{with .Instance}}{{.}}{{else}}N/A{{end}}</gpu_instance_id><pid>{{.PID}}</pid><type>C</type>
 <process_name>{{.Name}}</process_name>

@@ -33,6 +33,16 @@ static void wait_for_locks(const char *function) {
 	while (text_of(&state.system, "driver_locked") || (locks_every_gpu && text_of(&state.system, "process_calls_wait") && any_gpu_hangs())) sleep_unlocked();
 }
 
+static gpu *gpu_of(struct nvmlDevice_st *h) {
+	EACH(g, state.gpus) if (!strcmp(g->uuid, h->uuid)) return g;
+	return NULL;
+}
+
+// A call hangs for as long as the fault is there.
+static void wait_for_hang(const char *function, struct nvmlDevice_st *h) {
+	for (gpu *g; (g = h ? gpu_of(h) : &state.system) && has_fault(g, function, "hang");) sleep_unlocked();
+}
+
 static nvmlReturn_t apply_faults(gpu *g, const char *function) {
 	EACH(f, g->faults) {
 		if (!matches(f, function)) continue;
@@ -40,10 +50,6 @@ static nvmlReturn_t apply_faults(gpu *g, const char *function) {
 		if (!strcmp(f->action, "delay")) usleep(f->argument * 1000);
 		if (!strcmp(f->action, "print")) dprintf(STDOUT_FILENO, "stand-in: %s says hello\n", function);
 		if (!strcmp(f->action, "crash")) *(volatile int *)NULL = 0;
-		if (!strcmp(f->action, "hang")) {
-			state_unlock();
-			for (;;) pause();
-		}
 	}
 	return NVML_SUCCESS;
 }
@@ -71,7 +77,8 @@ void log_call(const char *function, struct nvmlDevice_st *h) {
 
 static nvmlReturn_t resolve(call *c, const char *function, struct nvmlDevice_st *h) {
 	if (!h) return NVML_ERROR_INVALID_ARGUMENT;
-	EACH(g, state.gpus) if (!strcmp(g->uuid, h->uuid)) c->gpu = g;
+	wait_for_hang(function, h);
+	c->gpu = gpu_of(h);
 	if (!c->gpu || text_of(c->gpu, "lost")) h->lost = true;
 	if (h->lost) return NVML_ERROR_GPU_IS_LOST;
 	if (h->slot >= 0) {
@@ -89,6 +96,7 @@ call enter(const char *function, nvmlDevice_t device, bool needs_device) {
 	state_lock();
 	log_call(function, device.handle);
 	wait_for_locks(function);
+	wait_for_hang(function, NULL);
 	call c = {apply_faults(&state.system, function)};
 	if (c.ret == NVML_SUCCESS && !initialized && strcmp(function, "nvmlInit_v2")) c.ret = NVML_ERROR_UNINITIALIZED;
 	if (c.ret == NVML_SUCCESS && needs_device) c.ret = resolve(&c, function, device.handle);
