@@ -1,0 +1,50 @@
+// Package host reads what the kernel says about the node, without touching the NVIDIA driver.
+package host
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/prometheus/procfs"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// Host is a node whose root is mounted at Root.
+type Host struct{ Root string }
+
+// DriverGPUs returns the bus ids of the GPUs that the kernel module has taken. A container may see none.
+func (h Host) DriverGPUs() []string {
+	entries, _ := os.ReadDir(filepath.Join(h.Root, "proc/driver/nvidia/gpus"))
+	var busIDs []string
+	for _, entry := range entries {
+		if busID := gpu.CanonicalBusID(entry.Name()); busID != "" {
+			busIDs = append(busIDs, busID)
+		}
+	}
+	return busIDs
+}
+
+// Suspended reports whether the kernel has put a PCI device to sleep. Asking does not wake it.
+func (h Host) Suspended(busID string) bool {
+	// The kernel writes an address in lower case, with a domain of four digits.
+	address := strings.ToLower(strings.TrimPrefix(gpu.CanonicalBusID(busID), "0000"))
+	status, _ := os.ReadFile(filepath.Join(h.Root, "sys/bus/pci/devices", address, "power/runtime_status"))
+	state := strings.TrimSpace(string(status))
+	return state == "suspended" || state == "suspending"
+}
+
+// BootTime is when the node was started, or zero if that cannot be read.
+func (h Host) BootTime() time.Time {
+	proc, err := procfs.NewFS(filepath.Join(h.Root, "proc"))
+	if err != nil {
+		return time.Time{}
+	}
+	stat, err := proc.Stat()
+	if err != nil || stat.BootTime == 0 {
+		return time.Time{}
+	}
+	return time.Unix(int64(stat.BootTime), 0)
+}
