@@ -29,6 +29,8 @@ const (
 	SampledBusy
 	// Busy is the best measure that a GPU has of its busy share.
 	Busy
+	// FLOPUse is tensor activity times the SM clock's share of its limit.
+	FLOPUse
 	PowerCapTime
 	SWThermalTime
 	HWThermalTime

@@ -80,3 +80,12 @@ const (
 	Degraded Health = "degraded"
 	Failed   Health = "failed"
 )
+
+// The states of a GPU about which nothing is found.
+const (
+	Unknown Health = "unknown"
+	Asleep  Health = "asleep"
+)
+
+// IsVerdict tells the first three states from the others.
+func (h Health) IsVerdict() bool { return h == Healthy || h == Degraded || h == Failed }

@@ -86,3 +86,6 @@ func (s Set[T]) With(values ...T) Set[T] {
 	}
 	return s
 }
+
+// Without returns the set with values taken out.
+func (s Set[T]) Without(values ...T) Set[T] { return s &^ Set[T](0).With(values...) }

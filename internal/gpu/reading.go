@@ -67,11 +67,27 @@ type Sample struct {
 	Weight float64
 }
 
-// Xid is a number of reports of one Xid error.
-type Xid struct {
-	UUID        string
-	Instance    Opt[int]
-	Code, Count int
+// EventKind says what the driver reports with an Event.
+type EventKind uint8
+
+// The kinds.
+const (
+	// XidEvent is an Xid error.
+	XidEvent EventKind = iota
+	// UnavailableEvent says that the GPU can no longer be used. Its Xid is the cause, or 0.
+	UnavailableEvent
+	// RecoveryEvent says that what the GPU needs to recover has changed.
+	RecoveryEvent
+)
+
+// Event is a number of like reports from the driver about one GPU.
+type Event struct {
+	UUID     string
+	Instance Opt[int]
+	Kind     EventKind
+	Xid      int
+	Recovery Recovery
+	Count    int
 }
 
 // UnknownXid is the driver's code for one that it cannot tell. All real codes are lower.

@@ -14,8 +14,8 @@ type Selection struct {
 	Include, Exclude []Selector
 	seen             map[string]Device
 	admitted         map[string]bool
-	// mute holds the indexes of GPUs that could not say who they are.
-	mute []int
+	// unidentified holds the GPUs that could not say who they are.
+	unidentified []Position
 }
 
 func matchesAny(selectors []Selector, d Device) bool {
@@ -43,28 +43,29 @@ func (s *Selection) unmatched(selector Selector) bool {
 	return !slices.ContainsFunc(slices.Collect(maps.Values(s.seen)), selector.matches)
 }
 
-// MayAdmit reports whether a GPU of which only the index is known could be one that is to be read.
-func (s *Selection) MayAdmit(index int) bool {
-	if !slices.Contains(s.mute, index) {
-		s.mute = append(s.mute, index)
+// MayAdmit reports whether a GPU that has not said who it is could be one that is to be read.
+func (s *Selection) MayAdmit(at Position) bool {
+	if !slices.Contains(s.unidentified, at) {
+		s.unidentified = append(s.unidentified, at)
 	}
 	for _, d := range s.seen {
-		if d.Index == index {
+		if at.Holds(d) {
 			return s.Admits(d)
 		}
 	}
-	if slices.ContainsFunc(s.Exclude, func(e Selector) bool { return e.index == Some(index) }) {
+	if slices.ContainsFunc(s.Exclude, at.isNamedBy) {
 		return false
 	}
 	return len(s.Include) == 0 || slices.ContainsFunc(s.Include, func(e Selector) bool {
-		return e.index == Some(index) || !e.index.OK && s.unmatched(e)
+		return at.isNamedBy(e) || at.mayBeNamedBy(e) && s.unmatched(e)
 	})
 }
 
 // Problems names the entries that match no GPU that has been seen, and lists what is there.
 func (s *Selection) Problems() (problems []Problem) {
 	for i, selector := range slices.Concat(s.Include, s.Exclude) {
-		if len(s.seen) == 0 || selector.index.OK && slices.Contains(s.mute, selector.index.V) || !s.unmatched(selector) {
+		namesUnidentified := slices.ContainsFunc(s.unidentified, func(at Position) bool { return at.isNamedBy(selector) })
+		if len(s.seen) == 0 || namesUnidentified || !s.unmatched(selector) {
 			continue
 		}
 		key, cause := "devices.include", "matches no GPU"

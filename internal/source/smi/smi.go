@@ -123,7 +123,7 @@ func (s *Source) take(a answer, before map[string]time.Time, emit func(gpu.Resul
 // stranger deals with a GPU that has no UUID of its own. One that was seen before is then reported as lost.
 func (s *Source) stranger(r *gpu.Result) {
 	seen := slices.ContainsFunc(slices.Collect(maps.Values(s.known)), func(d gpu.Device) bool { return d.BusID == r.Device.BusID })
-	if seen && r.Device.UUID == "" || !s.selection.MayAdmit(r.Device.Index) {
+	if seen && r.Device.UUID == "" || !s.selection.MayAdmit(gpu.Position{Index: gpu.Some(r.Device.Index)}) {
 		return
 	}
 	problem := gpu.Warn(fmt.Sprint("GPU ", r.Device.Index), fmt.Sprintf("GPU %d is left out: nvidia-smi gives it no UUID of its own.", r.Device.Index))

@@ -180,7 +180,7 @@ func (p *pass) conclude() {
 	p.survey = gpu.Survey{State: gpu.NodeOK}
 	strangers := 0
 	for index, failure := range mute {
-		if p.cfg.Selection.MayAdmit(index) {
+		if p.cfg.Selection.MayAdmit(gpu.Position{Index: gpu.Some(index)}) {
 			p.stranger(index, failure)
 			strangers++
 		}

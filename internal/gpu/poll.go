@@ -2,7 +2,7 @@ package gpu
 
 import "fmt"
 
-// Depth is how much a sweep over the GPUs reads.
+// Depth is how much a poll of the GPUs reads.
 type Depth uint8
 
 // The depths.
@@ -29,9 +29,25 @@ const (
 	Denied Fault = "denied"
 	// DriverDown says nothing about the GPU: no call can work until the library is loaded again.
 	DriverDown Fault = "driver_down"
+	// Unexplained says nothing about the GPU: a reading of it went wrong, and there is no evidence that it was the cause.
+	Unexplained Fault = "unexplained"
+	// Suspended says that the GPU is saving power, and a reading would wake it.
+	Suspended Fault = "suspended"
 )
 
-// Result is one GPU's part of a sweep: a reading, or a fault and its cause.
+// Health is the state of a GPU that has the fault.
+func (f Fault) Health() Health {
+	switch f {
+	case Lost, Stuck, Crashed, NeedsReset:
+		return Failed
+	case Suspended:
+		return Asleep
+	default:
+		return Unknown
+	}
+}
+
+// Result is one GPU's part of a poll: a reading, or a fault and its cause.
 // A fault comes with a full reading where the source still gives some of the GPU's values.
 type Result struct {
 	Device  Device
@@ -59,18 +75,21 @@ const (
 	Paused   NodeState = "paused"
 	NoDriver NodeState = "no_driver"
 	NoGPU    NodeState = "no_gpu"
+	// Stalled says that the driver as a whole does not answer.
+	Stalled NodeState = "stalled"
 )
 
-// Survey is the outcome of a sweep as a whole.
-type Survey struct {
+// IsOutage reports whether no GPU can be read, against the operator's will.
+func (s NodeState) IsOutage() bool { return s == NoDriver || s == NoGPU || s == Stalled }
+
+// Status is the outcome of a poll as a whole.
+type Status struct {
 	State NodeState
-	// Unidentified counts GPUs that failed before they could say who they are.
-	Unidentified int
+	// Unidentified holds the state of each GPU that is there and has never said who it is.
+	Unidentified []Health
 	// Settled says that the source needs no looking after between its readings.
-	Settled bool
-	// Forbidden counts those that this process may not ask.
-	Forbidden int
-	Problems  []Problem
+	Settled  bool
+	Problems []Problem
 }
 
 // Severity ranks problems.
