@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, kubernetes, bench]
+  build-tags: [integration, kubernetes, bench, slow]
   timeout: 20m
 
 linters:
@@ -37,9 +37,9 @@ linters:
             - {pkg: k8s.io/client-go/kubernetes, desc: it doubles the collector's size; use rest and tools/cache}
             - {pkg: k8s.io/client-go/informers, desc: it doubles the collector's size; use rest and tools/cache}
         nvml:
-          files: ["$all", "!**/internal/source/nvml/*"]
+          files: ["$all", "!**/internal/source/nvml/binding.go", "!**/test/gpucheck/inquiry.go"]
           deny:
-            - {pkg: github.com/NVIDIA/go-nvml, desc: only the worker's reader may call NVML}
+            - {pkg: github.com/NVIDIA/go-nvml, desc: NVML is called through nvml.Driver}
         pdata:
           files: ["**/internal/**", "!**/internal/metadata*/*"]
           deny:

@@ -106,7 +106,7 @@ func TestIdleContainerIsNotChargedForNeighboursThatExit(t *testing.T) {
 
 func TestWithoutSamplesOnlyASoleWorkloadHasAFigure(t *testing.T) {
 	sole, a, b := pod("sole", sim.Process{PID: 10, Load: load(0.4)}), pod("a", sim.Process{PID: 11, GPU: 1, Load: load(0.4)}), pod("b", sim.Process{PID: 12, GPU: 1})
-	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{sole, a, b}, Hidden: []string{"nvmlDeviceGetProcessUtilization"}}, "")
+	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{sole, a, b}, Hidden: []string{"nvmlDeviceGetProcessUtilization", "nvmlDeviceGetProcessesUtilizationInfo"}}, "")
 	s := r.Settled()
 	s.Expect(0.4, harness.Pod(r.GPU(0), sole), compute)
 	s.Absent(harness.Pod(r.GPU(1), a), compute, ".workload.compute.time", ".workload.energy")

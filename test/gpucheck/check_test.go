@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
@@ -87,13 +86,13 @@ func TestWholeCheckPassesOnTheStandInAndSavesTheAnswers(t *testing.T) {
 	assert.Empty(t, verdicts(good, skip))
 	assert.Empty(t, verdicts(good, fail), "the saved evidence gives the same verdicts")
 
-	answers := map[nvml.Question][]nvml.Entry{}
+	answers := map[question][]entry{}
 	for _, a := range good.Answers {
 		assert.Empty(t, a.Error)
 		answers[a.Question] = a.Entries
 	}
 	assert.Len(t, answers, 9)
-	assert.Contains(t, answers[nvml.UnknownIDs], nvml.Entry{Name: "call with 99 ids from 2", Return: 2, Value: "0"})
-	assert.Contains(t, answers[nvml.EveryField], nvml.Entry{Name: "field 190 type 1", Value: "700000"})
-	assert.Len(t, answers[nvml.ProcessSamples], 6)
+	assert.Contains(t, answers[unknownIDs], entry{Name: "call with 99 ids from 2", Return: 2, Value: "0"})
+	assert.Contains(t, answers[everyField], entry{Name: "field 190 type 1", Value: "700000"})
+	assert.Len(t, answers[processSamples], 6)
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 	"github.com/otel-gpu/nvidiagpureceiver/test/usage"
 )
 
@@ -27,9 +26,9 @@ type evidence struct {
 
 // answer is the driver's, and the load under which it was given.
 type answer struct {
-	Question nvml.Question
+	Question question
 	During   string
-	Entries  []nvml.Entry
+	Entries  []entry
 	// Error says why it is not complete.
 	Error string `json:",omitempty"`
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 	"github.com/otel-gpu/nvidiagpureceiver/test/usage"
 )
 
@@ -39,7 +38,7 @@ type step struct {
 	name      string
 	loads     []load
 	compare   bool
-	questions []nvml.Question
+	questions []question
 }
 
 func (c *check) work(kind string, beats float64) load {
@@ -56,16 +55,16 @@ func (c *check) steps() []step {
 	// The driver samples six times a second, so a period that is a multiple of that would always catch the same process.
 	const period = 0.685
 	return []step{
-		{idle, nil, true, []nvml.Question{nvml.ShortWindows, nvml.UnknownIDs, nvml.OpenDevices, nvml.MIGZero}},
+		{idle, nil, true, []question{shortWindows, unknownIDs, openDevices, migZero, gpuSamples}},
 		{watched, []load{c.work(matmul, 4)}, false, nil},
-		{matmul, []load{c.work(matmul, 5)}, true, []nvml.Question{nvml.CallTimes, nvml.EveryField}},
-		{fp32, []load{c.work(fp32, 5)}, true, []nvml.Question{nvml.ShortWindows}},
+		{matmul, []load{c.work(matmul, 5)}, true, []question{callTimes, everyField}},
+		{fp32, []load{c.work(fp32, 5)}, true, []question{shortWindows}},
 		{fp64, []load{c.work(fp64, 5)}, true, nil},
 		// These ask before and after the upload, for the unit of the cumulative PCIe counters.
-		{deviceCopy, []load{c.work(deviceCopy, 5)}, true, []nvml.Question{nvml.EveryID}},
+		{deviceCopy, []load{c.work(deviceCopy, 5)}, true, []question{everyID}},
 		{upload, []load{c.work(upload, 3)}, false, nil},
-		{onOff, []load{c.pulse(6, 1, 0, 0.5, 0)}, false, []nvml.Question{nvml.EveryID}},
-		{split, []load{c.pulse(10, period, 0, 0.2*period, gib), c.pulse(10, period, 0.3*period, 0.9*period, 3*gib)}, true, []nvml.Question{nvml.ProcessSamples}},
+		{onOff, []load{c.pulse(6, 1, 0, 0.5, 0)}, false, []question{everyID}},
+		{split, []load{c.pulse(10, period, 0, 0.2*period, gib), c.pulse(10, period, 0.3*period, 0.9*period, 3*gib)}, true, []question{processSamples, gpuSamples}},
 	}
 }
 
@@ -122,7 +121,7 @@ func (c *check) gatherWatched(ctx context.Context) error {
 	defer func() { c.e.Log += r.stop() }()
 	first, err := r.after(ctx, time.Now())
 	before, beforeErr := usage.Of(usage.Family(r.pid)...)
-	endLongWindow := c.begin(ctx, nvml.LongWindow, "all")
+	endLongWindow := c.begin(ctx, longWindow, "all")
 	for _, s := range c.steps() {
 		if err == nil {
 			err = c.perform(ctx, r, s)

@@ -12,9 +12,6 @@ import (
 	"os/exec"
 	"regexp"
 	"time"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 )
 
 // questionVariable makes this program put one question to the driver. Its arguments are then a UUID and the library.
@@ -22,7 +19,7 @@ const questionVariable = "GPU_CHECK_QUESTION"
 
 // begin puts a question in a process of its own. The function that it returns waits for the answer, and keeps what
 // came before a crash.
-func (c *check) begin(ctx context.Context, q nvml.Question, during string) func() answer {
+func (c *check) begin(ctx context.Context, q question, during string) func() answer {
 	ctx, cancel := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", c.e.Device.UUID, c.library)
 	var out, errs bytes.Buffer
@@ -41,8 +38,9 @@ func (c *check) begin(ctx context.Context, q nvml.Question, during string) func(
 		a := answer{Question: q, During: during}
 		for line := range bytes.Lines(out.Bytes()) {
 			// The library may print too.
-			if entry := (nvml.Entry{}); json.Unmarshal(line, &entry) == nil {
-				a.Entries = append(a.Entries, entry)
+			var e entry
+			if json.Unmarshal(line, &e) == nil {
+				a.Entries = append(a.Entries, e)
 			}
 		}
 		if err != nil {
@@ -53,17 +51,18 @@ func (c *check) begin(ctx context.Context, q nvml.Question, during string) func(
 }
 
 func answerIfAsked() {
-	q := nvml.Question(os.Getenv(questionVariable))
+	q := question(os.Getenv(questionVariable))
 	if q == "" {
 		return
 	}
-	reader, err := nvml.Open(os.Args[2], gpu.Everything())
-	if err == nil {
-		err = reader.Inquire(q, os.Args[1], func() { _, _ = io.Copy(io.Discard, os.Stdin) }, func(entry nvml.Entry) {
-			line, _ := json.Marshal(entry) // It holds only text and an integer.
+	i := inquiry{
+		wait: func() { _, _ = io.Copy(io.Discard, os.Stdin) },
+		tell: func(e entry) {
+			line, _ := json.Marshal(e) // It holds only text and an integer.
 			fmt.Printf("\n%s\n", line)
-		})
+		},
 	}
+	err := i.run(q, os.Args[1], os.Args[2])
 	if err != nil {
 		fmt.Fprint(os.Stderr, err)
 		os.Exit(1)
@@ -78,7 +77,7 @@ var telling = regexp.MustCompile(`^(id (8|37|47|51|96|97|100|166|212|255|256)$|f
 func printAnswers(out io.Writer, e *evidence) {
 	for _, a := range e.Answers {
 		fmt.Fprintf(out, "\n%s, during %s: %s\n", a.Question, a.During, a.Error)
-		long, printed := a.Question == nvml.EveryID || a.Question == nvml.EveryField, 0
+		long, printed := a.Question == everyID || a.Question == everyField, 0
 		for _, entry := range a.Entries {
 			if long && !telling.MatchString(entry.Name) || printed == 60 {
 				continue
@@ -89,11 +88,11 @@ func printAnswers(out io.Writer, e *evidence) {
 				fmt.Fprintf(out, "  %s returns %d\n", entry.Name, entry.Return)
 			}
 		}
-		if a.Question == nvml.LongWindow && e.BusySeconds.OK {
+		if a.Question == longWindow && e.BusySeconds.OK {
 			fmt.Fprintf(out, "  the collector counted %.1f busy seconds\n", e.BusySeconds.V)
 		}
 	}
 	if p := e.Phases[upload]; p != nil && len(p.Loads) > 0 {
-		fmt.Fprintf(out, "\nBetween the two answers to %s, %.0f bytes were sent to the GPU.\n", nvml.EveryID, p.Loads[0].Bytes)
+		fmt.Fprintf(out, "\nBetween the two answers to %s, %.0f bytes were sent to the GPU.\n", everyID, p.Loads[0].Bytes)
 	}
 }

@@ -1,121 +1,120 @@
-//go:build linux && cgo
-
 package nvml
 
 import (
 	"fmt"
 	"time"
 
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
-
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
-
-var architectures = map[nvml.DeviceArchitecture]string{
-	nvml.DEVICE_ARCH_KEPLER:    "kepler",
-	nvml.DEVICE_ARCH_MAXWELL:   "maxwell",
-	nvml.DEVICE_ARCH_PASCAL:    "pascal",
-	nvml.DEVICE_ARCH_VOLTA:     "volta",
-	nvml.DEVICE_ARCH_TURING:    "turing",
-	nvml.DEVICE_ARCH_AMPERE:    "ampere",
-	nvml.DEVICE_ARCH_ADA:       "ada-lovelace",
-	nvml.DEVICE_ARCH_HOPPER:    "hopper",
-	nvml.DEVICE_ARCH_BLACKWELL: "blackwell",
-	nvml.DEVICE_ARCH_RUBIN:     "rubin",
-}
-
-// question is one thing that the driver can be asked: a C function, and its argument where it takes several.
-type question struct {
-	symbol  string
-	variant int
-}
 
 // device is one GPU, and what has to be remembered between its readings.
 type device struct {
 	*Reader
-	handle    nvml.Device
+	handle    Handle
 	identity  gpu.Device
 	described bool
 
-	// refused holds the questions that this GPU does not support. They are not asked again.
-	refused map[question]bool
-	// answered counts the calls of the current reading that succeeded.
+	// refused and refusedFields hold what this GPU does not support. It is not asked for again.
+	refused       map[question]bool
+	refusedFields map[FieldID]bool
+	// constants holds the values that are read once.
+	constants gpu.Values
+	// throttleReasons has a bit for each reason that this GPU can give.
+	throttleReasons gpu.Opt[uint64]
+	needsRoot       bool
+
+	mig            bool
+	lastFull       time.Time
+	gpm            gpmState
+	instances      map[int]*instanceState
+	links          linkState
+	utilization    utilizationBuffer
+	processSamples processBuffer
+	subscribed     bool
+
+	// out is the reading in progress, answered counts its calls that succeeded, and fatal is the one that ended it.
+	out      gpu.Reading
 	answered int
 	fatal    *gpu.Failure
-	out      gpu.Reading
+}
 
-	mig       bool
-	lastFull  time.Time
-	gpm       gpmState
-	instances map[int]*instanceState
-	fields    fieldState
-	links     linkState
-	samples   sampleState
+// question is what a GPU can refuse: a function, for itself or for its MIG devices, with the argument that selects a value.
+type question struct {
+	function Function
+	onMIG    bool
+	argument uint64
+}
 
-	subscription subscription
+func questionOf(c Call) question {
+	q := question{function: c.Function, onMIG: c.Slot.OK}
+	if c.Function != GetSamples && !c.Function.LocksEveryGPU() { // Their argument is a stamp.
+		q.argument = c.Argument
+	}
+	return q
 }
 
 func newDevice(r *Reader, uuid string) *device {
 	return &device{
-		Reader:    r,
-		identity:  gpu.Device{UUID: uuid, Driver: r.driver},
-		refused:   map[question]bool{},
-		instances: map[int]*instanceState{},
+		Reader:        r,
+		identity:      gpu.Device{UUID: uuid, Driver: r.version},
+		refused:       map[question]bool{},
+		refusedFields: map[FieldID]bool{},
+		instances:     map[int]*instanceState{},
 	}
 }
 
-// ask is the one door to NVML for everything optional. It makes the call if the library has the symbol and the GPU
-// has not refused it before, and records a failure. NOT_FOUND is the driver's word for "nothing there".
-func (d *device) ask(q question, call func() nvml.Return) nvml.Return {
+// begin forgets the outcome of the last request.
+func (d *device) begin() {
+	d.out = gpu.Reading{}
+	d.answered = 0
+	d.fatal = nil
+}
+
+// try makes a call, unless the library lacks it or the GPU has refused it before. Without a handle it is about the whole GPU.
+func (d *device) try(c Call) Answer {
 	if d.fatal != nil {
-		return nvml.Return(d.fatal.Code)
+		return Answer{Return: Return(d.fatal.Code)}
 	}
-	if d.refused[q] || !d.lib.has(q.symbol) {
-		return nvml.ERROR_NOT_SUPPORTED
+	if !c.GPU.OK {
+		c.Handle = d.handle
 	}
-	ret := d.invoke(q.symbol, call)
-	switch {
-	case ret == nvml.SUCCESS || ret == nvml.ERROR_NOT_FOUND:
+	if d.refused[questionOf(c)] || !d.driver.Has(c.Function) {
+		return Answer{Return: NotSupported}
+	}
+	answer := d.driver.Call(c)
+	if answer.Return.unsupported() {
+		d.refuse(c)
+		answer.Return = NotSupported
+	}
+	if answer.Return == Success {
 		d.answered++
-	case unsupported(ret):
-		d.refused[q] = true
-		return nvml.ERROR_NOT_SUPPORTED
-	default:
-		d.fail(q.symbol, ret)
 	}
-	return ret
+	return answer
 }
 
-// call is ask for a function without variants, where only success matters.
-func (d *device) call(symbol string, call func() nvml.Return) bool {
-	return d.ask(question{symbol: symbol}, call) == nvml.SUCCESS
+func (d *device) refuse(c Call) { d.refused[questionOf(c)] = true }
+
+// ask is try, and records a call that fails.
+func (d *device) ask(c Call) Answer {
+	answer := d.try(c)
+	d.check(c.Function, answer.Return)
+	return answer
 }
 
-// get is call for a function that returns one value.
-func get[T any](d *device, symbol string, getter func() (T, nvml.Return)) (value T, ok bool) {
-	ok = d.call(symbol, func() (ret nvml.Return) {
-		value, ret = getter()
-		return ret
-	})
-	if !ok {
-		var unknown T
-		return unknown, false
+// get is ask for a function without arguments, where only success matters.
+func (d *device) get(function Function) (Answer, bool) { return d.getFrom(d.handle, function) }
+
+func (d *device) getFrom(handle Handle, function Function) (Answer, bool) {
+	answer := d.ask(Call{Function: function, Handle: handle})
+	return answer, answer.Return == Success
+}
+
+// check records a return code that is a failure. NotFound is the driver's word for "nothing there".
+func (d *device) check(function Function, ret Return) {
+	if d.fatal != nil || ret == Success || ret == NotSupported || ret == NotFound {
+		return
 	}
-	return value, true
-}
-
-// recovering survives go-nvml's list wrappers, which panic when a list grows between the size query and the read.
-func recovering(call func() nvml.Return) (ret nvml.Return) {
-	defer func() {
-		if recover() != nil {
-			ret = nvml.ERROR_INSUFFICIENT_SIZE
-		}
-	}()
-	return call()
-}
-
-func (d *device) fail(symbol string, ret nvml.Return) {
-	f := failure(symbol, ret)
+	f := failure(function, ret)
 	if f.Fault == gpu.NoFault || f.Fault == gpu.Denied {
 		d.out.Failures = append(d.out.Failures, *f)
 	} else {
@@ -123,85 +122,51 @@ func (d *device) fail(symbol string, ret nvml.Return) {
 	}
 }
 
-func (d *device) takeFatal() *gpu.Failure {
-	f := d.fatal
-	d.fatal = nil
-	return f
-}
-
-// gap records something that this GPU cannot report.
+// gap records something that this GPU cannot report. The message continues a sentence that begins with its name.
 func (d *device) gap(what string, severity gpu.Severity, message string) {
 	d.out.Gaps = append(d.out.Gaps, gpu.Problem{
-		Subject: what + " of " + d.identity.UUID, Severity: severity, Message: fmt.Sprintf("%s %s", d.identity, message),
+		Subject:  what + " of " + d.identity.UUID,
+		Severity: severity,
+		Message:  fmt.Sprintf("%s %s", d.identity, message),
 	})
 }
 
-// describe reads what does not change while the library is loaded. It is repeated until no call fails.
-func (d *device) describe() {
-	d.out = gpu.Reading{}
-	id := &d.identity
-	for _, text := range []struct {
-		into   *string
-		symbol string
-		getter func() (string, nvml.Return)
-	}{
-		{&id.Name, "nvmlDeviceGetName", d.handle.GetName},
-		{&id.Serial, "nvmlDeviceGetSerial", d.handle.GetSerial},
-		{&id.Firmware, "nvmlDeviceGetVbiosVersion", d.handle.GetVbiosVersion},
-	} {
-		if value, ok := get(d, text.symbol, text.getter); ok {
-			*text.into = printable(value)
-		}
+func (d *device) read(request Request) (gpu.Reading, *gpu.Failure) {
+	d.begin()
+	d.out.Full = request.Depth == gpu.Full
+	if request.AfterGap {
+		d.forgetWindows()
 	}
-	if minor, ok := get(d, "nvmlDeviceGetMinorNumber", d.handle.GetMinorNumber); ok {
-		id.Minor = gpu.Some(minor)
-	}
-	if pci, ok := get(d, "nvmlDeviceGetPciInfo_v3", d.handle.GetPciInfo); ok {
-		id.BusID = cString(pci.BusId[:])
-	}
-	if arch, ok := get(d, "nvmlDeviceGetArchitecture", d.handle.GetArchitecture); ok {
-		id.Architecture = architectures[arch]
-	}
-	d.described = d.fatal == nil && len(d.out.Failures) == 0
-}
-
-func cString(chars []int8) string {
-	text := make([]byte, 0, len(chars))
-	for _, c := range chars {
-		if c == 0 {
-			break
-		}
-		text = append(text, byte(c))
-	}
-	return printable(string(text))
-}
-
-func (d *device) read(depth gpu.Depth) (gpu.Reading, *gpu.Failure) {
-	d.out, d.answered = gpu.Reading{Full: depth == gpu.Full}, 0
-	d.subscribe()
 	d.readMIGMode()
 	if d.out.Full {
 		d.readGPM()
-		d.readFields()
-		d.readGetters()
-		d.readFabric()
+		d.readValues()
+		d.reportListening()
 	}
+	processes := d.wanted.Processes && !request.SkipProcesses
 	if d.mig {
-		d.readInstances()
+		d.readInstances(processes)
 	} else {
-		d.readWholeGPUProcesses()
 		d.drainUtilization()
 	}
+	if processes && !d.mig {
+		d.out.Listed = d.listProcesses(d.handle, gpu.Opt[int]{})
+		d.drainProcessSamples()
+	}
+	return d.finish()
+}
 
-	if d.fatal == nil && d.out.Full && d.answered == 0 && len(d.out.Failures) > 0 {
+func (d *device) finish() (gpu.Reading, *gpu.Failure) {
+	everyCallFailed := d.out.Full && d.answered == 0 && len(d.out.Failures) > 0
+	if d.fatal == nil && everyCallFailed {
 		d.fatal = &d.out.Failures[0]
 	}
-	if f := d.takeFatal(); f != nil {
+	if d.fatal != nil {
 		d.forgetWindows()
-		return gpu.Reading{}, f
+		return gpu.Reading{}, d.fatal
 	}
 	if d.out.Full {
-		now := time.Now()
+		now := d.driver.Now()
 		if !d.lastFull.IsZero() {
 			d.out.Window = now.Sub(d.lastFull).Seconds()
 		}
@@ -210,13 +175,15 @@ func (d *device) read(depth gpu.Depth) (gpu.Reading, *gpu.Failure) {
 	return d.out, nil
 }
 
-// forgetWindows drops every baseline, so that no window spans a fault or a change of mode.
+// forgetWindows drops every baseline, so that no window spans a fault, a sleep or a change of mode.
 func (d *device) forgetWindows() {
-	d.lastFull, d.samples = time.Time{}, sampleState{}
-	d.gpm.window.free()
+	d.lastFull = time.Time{}
+	d.utilization = utilizationBuffer{}
+	d.processSamples = processBuffer{}
+	d.freeSamples(&d.gpm.window)
 	d.gpm = gpmState{}
-	for id, instance := range d.instances {
-		instance.window.free()
-		delete(d.instances, id)
+	for _, instance := range d.instances {
+		d.freeSamples(&instance.window)
 	}
+	clear(d.instances)
 }

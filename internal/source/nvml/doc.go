@@ -1,5 +1,5 @@
 // Package nvml reads GPUs through NVIDIA's management library. It changes no device setting.
 //
-// The library can crash or block its process, and never unloads, so only a worker process uses this package.
-// A Reader must not be used concurrently: overlapping GPM calls crash the driver's library.
+// A Reader turns the answers of a Driver into readings, and needs neither C nor a real clock. Library is the Driver that
+// calls the real library. That can crash or block its process, and never unloads, so only a worker process loads it.
 package nvml

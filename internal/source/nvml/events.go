@@ -1,129 +1,172 @@
-//go:build linux && cgo
-
 package nvml
 
 import (
 	"slices"
-	"time"
-
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// The types of event. The worst faults come only as the last two, which drivers have from 565.
+const (
+	xidEvent         = 0x8
+	unavailableEvent = 0x4000
+	recoveryEvent    = 0x8000
 )
 
 const (
 	waitMilliseconds = 30_000
 	// maxBurst bounds the events that are gathered before they are passed on.
 	maxBurst = 1000
-	// A wait fails at once for as long as a GPU is lost, and is then not repeated faster than this.
-	afterFailedWait = 250 * time.Millisecond
 )
 
-// eventSet is a set of GPUs whose Xids the driver queues. None is added once it is waited on, because the wait is the
-// one call that runs beside others.
-type eventSet struct {
-	handle nvml.EventSet
-	uuids  map[nvml.Device]string
+// EventSet is a set of GPUs whose events the driver queues.
+type EventSet struct {
+	driver Driver
+	object Object
+	uuids  map[Handle]string
 }
 
-// subscription is whether a GPU's Xids are heard.
-type subscription uint8
+// Subscribe has a GPU's events queued for the next EventSet. After a failure it is worth trying again.
+func (r *Reader) Subscribe(uuid string) *gpu.Failure {
+	d := r.devices[uuid]
+	if d == nil {
+		return failure(GetHandleByIndex, GPUNotFound)
+	}
+	d.begin()
+	if r.driver.Has(EventSetFree) && r.driver.Has(EventSetWait) {
+		d.subscribe()
+	}
+	if d.fatal == nil && len(d.out.Failures) > 0 && !d.subscribed {
+		return &d.out.Failures[0]
+	}
+	return d.fatal
+}
 
-const (
-	unasked subscription = iota
-	subscribed
-	declined
-)
-
-// subscribe adds the GPU to the set that Listen will wait on.
 func (d *device) subscribe() {
+	if d.unheard == nil {
+		created, ok := d.get(EventSetCreate)
+		if !ok {
+			return
+		}
+		d.unheard = &EventSet{driver: d.driver, object: created.Made, uuids: map[Handle]string{}}
+	}
+	// One type that the GPU lacks would fail the registration for all.
+	types := uint64(xidEvent)
+	if supported, ok := d.get(GetSupportedEventTypes); ok {
+		types |= uint64(supported.Value) & (unavailableEvent | recoveryEvent)
+	}
+	call := Call{Function: RegisterEvents, Argument: types, Object: d.unheard.object}
+	switch ret := d.try(call).Return; ret {
+	case Success:
+		d.subscribed = true
+		d.unheard.uuids[d.handle] = d.identity.UUID
+	case Unknown:
+		d.refuse(call)
+		d.rebuildEventSet()
+	default:
+		d.check(RegisterEvents, ret)
+	}
+}
+
+// rebuildEventSet replaces a set that a failed registration has left in an undefined state.
+func (r *Reader) rebuildEventSet() {
+	spoilt := r.unheard
+	r.unheard = nil
+	r.driver.Call(Call{Function: EventSetFree, Object: spoilt.object})
+	for _, uuid := range spoilt.uuids {
+		d := r.devices[uuid]
+		d.subscribed = false
+		d.begin()
+		d.subscribe()
+	}
+}
+
+// TakeEventSet returns the GPUs that were subscribed since the last call, or nil. None is added to the set afterwards,
+// because the wait is the one call that runs beside others.
+func (r *Reader) TakeEventSet() *EventSet {
+	set := r.unheard
+	if set == nil || len(set.uuids) == 0 {
+		return nil
+	}
+	r.unheard = nil
+	return set
+}
+
+// reportListening says whether the GPU's events are heard. It must follow the reading of its memory.
+func (d *device) reportListening() {
 	if !d.wanted.Xids {
 		return
 	}
-	if d.subscription == unasked {
-		d.subscription = d.register()
-	}
-	if d.out.Listening = d.subscription == subscribed; !d.out.Listening && d.out.Full {
+	// Under MIG, the driver sends events only to those whom it tells about the whole card's memory.
+	excluded := d.mig && slices.ContainsFunc(d.out.Failures, func(f gpu.Failure) bool {
+		return f.Fault == gpu.Denied && f.Call == string(GetMemoryInfoV2)
+	})
+	d.out.Listening = d.subscribed && !excluded
+	if !d.out.Listening {
 		d.gap("Xids", gpu.Note, "does not report Xid errors through NVML. Look for them in the kernel log.")
 	}
 }
 
-func (d *device) register() subscription {
-	const symbol = "nvmlDeviceRegisterEvents"
-	if !d.lib.has(symbol) || !d.lib.has("nvmlEventSetFree") || !d.lib.has("nvmlEventSetWait_v2") && !d.lib.has("nvmlEventSetWait") {
-		return declined
+// UUIDs lists the GPUs in the set.
+func (s *EventSet) UUIDs() []string {
+	var uuids []string
+	for _, uuid := range s.uuids {
+		uuids = append(uuids, uuid)
 	}
-	if d.unheard == nil {
-		handle, ok := get(d, "nvmlEventSetCreate", d.lib.EventSetCreate)
-		if !ok {
-			return unasked
-		}
-		d.unheard = &eventSet{handle, map[nvml.Device]string{}}
-	}
-	set := d.unheard
-	switch d.ask(question{symbol: symbol}, func() nvml.Return { return d.handle.RegisterEvents(nvml.EventTypeXidCriticalError, set.handle) }) {
-	case nvml.SUCCESS:
-		set.uuids[d.handle] = d.identity.UUID
-		return subscribed
-	case nvml.ERROR_NOT_SUPPORTED:
-		return declined
-	case nvml.ERROR_UNKNOWN:
-		// The set is now in an undefined state. The others join a new one, without this GPU.
-		_, d.unheard = set.handle.Free(), nil
-		for _, uuid := range set.uuids {
-			d.devices[uuid].subscription = unasked
-		}
-		return declined
-	default:
-		return unasked
-	}
+	return uuids
 }
 
-// Unheard reports whether GPUs have been subscribed since the last call of Listen.
-func (r *Reader) Unheard() bool { return r.unheard != nil && len(r.unheard.uuids) > 0 }
-
-// Listen passes on the Xids of the GPUs that have been read so far, from another goroutine and for ever.
-func (r *Reader) Listen(deliver func([]gpu.Xid)) {
-	if r.Unheard() {
-		go r.unheard.listen(deliver)
-		r.unheard = nil
-	}
-}
-
-func (s *eventSet) listen(deliver func([]gpu.Xid)) {
-	for {
-		began := time.Now()
-		if xids := s.gather(); len(xids) > 0 {
-			deliver(xids)
-		} else {
-			time.Sleep(afterFailedWait - time.Since(began))
-		}
-	}
-}
-
-// gather waits for one event, and adds those that are queued behind it.
-func (s *eventSet) gather() (xids []gpu.Xid) {
-	for n, timeout := 0, uint32(waitMilliseconds); n < maxBurst; n, timeout = n+1, 0 {
-		event, ret := s.handle.Wait(timeout)
-		if ret != nvml.SUCCESS {
+// Next waits for one event, and adds those that are queued behind it. It returns none after a while, and at once for
+// as long as a GPU is lost. It may be called beside the Reader's methods.
+func (s *EventSet) Next() []gpu.Event {
+	var events []gpu.Event
+	wait := Call{Function: EventSetWait, Object: s.object, Argument: waitMilliseconds}
+	for range maxBurst {
+		answer := s.driver.Call(wait)
+		if answer.Return != Success {
 			break
 		}
-		x := gpu.Xid{UUID: s.uuids[event.Device], Code: int(min(event.EventData, gpu.UnknownXid))}
-		if x.UUID == "" || event.EventType != nvml.EventTypeXidCriticalError {
-			continue
+		if event, ok := s.translate(answer.Event); ok {
+			events = fold(events, event)
 		}
-		if event.GpuInstanceId < maxMIGDevices {
-			x.Instance = gpu.Some(int(event.GpuInstanceId))
-		}
-		at := slices.IndexFunc(xids, func(have gpu.Xid) bool {
-			return have.UUID == x.UUID && have.Code == x.Code && have.Instance == x.Instance
-		})
-		// The latest stays last.
-		if x.Count = 1; at >= 0 {
-			x.Count += xids[at].Count
-			xids = slices.Delete(xids, at, at+1)
-		}
-		xids = append(xids, x)
+		wait.Argument = 0
 	}
-	return xids
+	return events
+}
+
+func (s *EventSet) translate(e Event) (gpu.Event, bool) {
+	event := gpu.Event{UUID: s.uuids[e.Handle], Count: 1}
+	if e.Instance < maxMIGDevices {
+		event.Instance = gpu.Some(int(e.Instance))
+	}
+	switch e.Type {
+	case xidEvent:
+		event.Kind = gpu.XidEvent
+		event.Xid = int(min(e.Data, gpu.UnknownXid))
+	case unavailableEvent:
+		event.Kind = gpu.UnavailableEvent
+		event.Xid = int(min(e.Data, gpu.UnknownXid))
+	case recoveryEvent:
+		event.Kind = gpu.RecoveryEvent
+		event.Recovery = gpu.OtherRecovery
+		if recovery, known := recoveries[e.Data]; known {
+			event.Recovery = recovery
+		}
+	default:
+		return event, false
+	}
+	return event, event.UUID != ""
+}
+
+// fold adds an event to the count of its like. The latest stays last.
+func fold(events []gpu.Event, event gpu.Event) []gpu.Event {
+	at := slices.IndexFunc(events, func(have gpu.Event) bool {
+		have.Count = event.Count
+		return have == event
+	})
+	if at >= 0 {
+		event.Count += events[at].Count
+		events = slices.Delete(events, at, at+1)
+	}
+	return append(events, event)
 }

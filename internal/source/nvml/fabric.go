@@ -1,58 +1,66 @@
-//go:build linux && cgo
-
 package nvml
 
-import (
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
+import "github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+// The states of a GPU's registration with its fabric.
+const (
+	noFabric = iota
+	fabricNotStarted
+	fabricInProgress
+	fabricCompleted
 )
 
-// fabric is what the three versions of the fabric's state have in common, and what the later ones add.
-type fabric struct {
-	state     uint8
-	status    uint32
-	unhealthy bool
-}
+// The health summaries that are faults.
+const (
+	summaryUnhealthy       = 2
+	summaryLimitedCapacity = 3
+)
 
-// fabricVersions run from the newest to the oldest.
-var fabricVersions = []struct {
-	symbol string
-	read   func(nvml.Device) (fabric, nvml.Return)
-}{
-	{"nvmlDeviceGetGpuFabricInfoV", func(d nvml.Device) (fabric, nvml.Return) {
-		f, ret := d.GetGpuFabricInfoV().V3()
-		return fabric{f.State, f.Status, f.HealthSummary == nvml.GPU_FABRIC_HEALTH_SUMMARY_UNHEALTHY ||
-			f.HealthSummary == nvml.GPU_FABRIC_HEALTH_SUMMARY_LIMITED_CAPACITY}, ret
-	}},
-	{"nvmlDeviceGetGpuFabricInfoV", func(d nvml.Device) (fabric, nvml.Return) {
-		f, ret := d.GetGpuFabricInfoV().V2()
-		route := f.HealthMask >> nvml.GPU_FABRIC_HEALTH_MASK_SHIFT_ROUTE_UNHEALTHY & nvml.GPU_FABRIC_HEALTH_MASK_WIDTH_ROUTE_UNHEALTHY
-		bandwidth := f.HealthMask & nvml.GPU_FABRIC_HEALTH_MASK_WIDTH_DEGRADED_BW
-		return fabric{f.State, f.Status, route == nvml.GPU_FABRIC_HEALTH_MASK_ROUTE_UNHEALTHY_TRUE ||
-			bandwidth == nvml.GPU_FABRIC_HEALTH_MASK_DEGRADED_BW_TRUE}, ret
-	}},
-	{"nvmlDeviceGetGpuFabricInfo", func(d nvml.Device) (fabric, nvml.Return) {
-		f, ret := d.GetGpuFabricInfo()
-		return fabric{state: f.State, status: f.Status}, ret
-	}},
+// The health mask has fields of two bits, in which 1 is yes.
+const (
+	degradedBandwidthShift = 0
+	routeUnhealthyShift    = 4
+)
+
+// fabricCalls run from the newest version to the oldest.
+var fabricCalls = []Call{
+	{Function: GetGpuFabricInfoV, Argument: 3},
+	{Function: GetGpuFabricInfoV, Argument: 2},
+	{Function: GetGpuFabricInfo},
 }
 
 func (d *device) readFabric() {
-	for variant, version := range fabricVersions {
-		var f fabric
-		ret := d.ask(question{version.symbol, variant}, func() (ret nvml.Return) {
-			if f, ret = version.read(d.handle); ret == nvml.SUCCESS && f.state == nvml.GPU_FABRIC_STATE_NOT_SUPPORTED {
-				return nvml.ERROR_NOT_SUPPORTED
-			}
-			return ret
-		})
-		// The rest means nothing until the GPU has registered with the fabric.
-		if status := nvml.Return(f.status); ret == nvml.SUCCESS && f.state == nvml.GPU_FABRIC_STATE_COMPLETED && !unsupported(status) {
-			d.out.Values.Set(gpu.FabricUnhealthy, gpu.Flag(f.unhealthy || status != nvml.SUCCESS))
-		}
-		if ret != nvml.ERROR_NOT_SUPPORTED {
+	for _, call := range fabricCalls {
+		answer := d.ask(call)
+		switch {
+		case answer.Return == NotSupported:
+		case answer.Return != Success:
+			return
+		case answer.Fabric.State == noFabric:
+			d.refuse(call)
+		default:
+			answer.Fabric.store(&d.out.Values)
 			return
 		}
 	}
+}
+
+func (f Fabric) store(values *gpu.Values) {
+	switch f.State {
+	case fabricNotStarted, fabricInProgress:
+		values.Set(gpu.FabricPending, 1)
+	case fabricCompleted:
+		values.Set(gpu.FabricPending, 0)
+		if !f.Status.unsupported() {
+			values.Set(gpu.FabricUnhealthy, gpu.Flag(f.Status != Success || f.unhealthy()))
+		}
+	}
+}
+
+func (f Fabric) unhealthy() bool {
+	if f.HealthSummary != 0 {
+		return f.HealthSummary == summaryUnhealthy || f.HealthSummary == summaryLimitedCapacity
+	}
+	says := func(shift int) bool { return f.HealthMask>>shift&3 == 1 }
+	return says(degradedBandwidthShift) || says(routeUnhealthyShift)
 }

@@ -1,161 +1,186 @@
-//go:build linux && cgo
-
 package nvml
 
-import (
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
+import "github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-)
+// The arguments that select a value.
+const (
+	smClock     = 1
+	memoryClock = 2
 
-// unit converts one of the driver's units to a base unit. Dividing keeps 35% at exactly 0.35.
-type unit struct{ times, per float64 }
-
-func (u unit) of(v float64) float64 { return v * u.times / u.per }
-
-var (
-	plain   = unit{1, 1}
-	percent = unit{1, 100}
-	milli   = unit{1, 1e3}
-	nano    = unit{1, 1e9}
-	mega    = unit{1e6, 1}
-	kibi    = unit{1 << 10, 1}
-	mebi    = unit{1 << 20, 1}
+	pcieTransmit = 0
+	pcieReceive  = 1
 )
 
 // getter is a value that has a C function of its own.
 type getter struct {
-	field  gpu.Field
-	symbol string
-	unit   unit
-	read   func(nvml.Device) (float64, nvml.Return)
+	field    gpu.Field
+	function Function
+	argument uint64
+	unit     unit
 }
-
-func number[T int | uint32 | uint64](v T, ret nvml.Return) (float64, nvml.Return) {
-	return float64(v), ret
-}
-
-func withoutPeriod(v, _ uint32, ret nvml.Return) (float64, nvml.Return) { return float64(v), ret }
 
 // getters are asked in order, and only for a value that is still unknown, so a row can stand in for a field or for
 // the row before it.
 var getters = []getter{
-	{gpu.Power, "nvmlDeviceGetPowerUsage", milli, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetPowerUsage())
-	}},
-	{gpu.PowerLimit, "nvmlDeviceGetEnforcedPowerLimit", milli, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetEnforcedPowerLimit())
-	}},
-	{gpu.EnergyTotal, "nvmlDeviceGetTotalEnergyConsumption", milli, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetTotalEnergyConsumption())
-	}},
-	{gpu.PCIeReplays, "nvmlDeviceGetPcieReplayCounter", plain, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetPcieReplayCounter())
-	}},
-	{gpu.Temperature, "nvmlDeviceGetTemperature", plain, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetTemperature(nvml.TEMPERATURE_GPU))
-	}},
-	{gpu.Temperature, "nvmlDeviceGetTemperatureV", plain, func(d nvml.Device) (float64, nvml.Return) {
-		t, ret := d.GetTemperatureV().V1()
-		return float64(t.Temperature), ret
-	}},
-	{gpu.TemperatureHeadroom, "nvmlDeviceGetMarginTemperature", plain, func(d nvml.Device) (float64, nvml.Return) {
-		t, ret := d.GetMarginTemperature()
-		return float64(t.MarginTemperature), ret
-	}},
-	{gpu.FanSpeed, "nvmlDeviceGetFanSpeed", percent, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetFanSpeed())
-	}},
-	{gpu.SMClock, "nvmlDeviceGetClockInfo", mega, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetClockInfo(nvml.CLOCK_SM))
-	}},
-	{gpu.MemoryClock, "nvmlDeviceGetClockInfo", mega, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetClockInfo(nvml.CLOCK_MEM))
-	}},
-	{gpu.EncoderBusy, "nvmlDeviceGetEncoderUtilization", percent, func(d nvml.Device) (float64, nvml.Return) {
-		return withoutPeriod(d.GetEncoderUtilization())
-	}},
-	{gpu.DecoderBusy, "nvmlDeviceGetDecoderUtilization", percent, func(d nvml.Device) (float64, nvml.Return) {
-		return withoutPeriod(d.GetDecoderUtilization())
-	}},
-	{gpu.PCIeGeneration, "nvmlDeviceGetCurrPcieLinkGeneration", plain, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetCurrPcieLinkGeneration())
-	}},
-	{gpu.PCIeWidth, "nvmlDeviceGetCurrPcieLinkWidth", plain, func(d nvml.Device) (float64, nvml.Return) {
-		return number(d.GetCurrPcieLinkWidth())
-	}},
+	{gpu.Power, GetPowerUsage, 0, milli},
+	{gpu.PowerLimit, GetEnforcedPowerLimit, 0, milli},
+	{gpu.EnergyTotal, GetTotalEnergyConsumption, 0, milli},
+	{gpu.PCIeReplays, GetPcieReplayCounter, 0, plain},
+	{gpu.Temperature, GetTemperature, 0, plain},
+	{gpu.Temperature, GetTemperatureV, 0, plain},
+	{gpu.TemperatureHeadroom, GetMarginTemperature, 0, plain},
+	{gpu.FanSpeed, GetFanSpeed, 0, percent},
+	{gpu.SMClock, GetClockInfo, smClock, mega},
+	{gpu.MemoryClock, GetClockInfo, memoryClock, mega},
+	{gpu.PerformanceState, GetPerformanceState, 0, plain},
+	{gpu.EncoderBusy, GetEncoderUtilization, 0, percent},
+	{gpu.DecoderBusy, GetDecoderUtilization, 0, percent},
+	{gpu.PCIeGeneration, GetCurrPcieLinkGeneration, 0, plain},
+	{gpu.PCIeWidth, GetCurrPcieLinkWidth, 0, plain},
+}
+
+// constantGetters say what the card can do. They are asked until they have answered.
+var constantGetters = []getter{
+	{gpu.SMClockLimit, GetMaxClockInfo, smClock, mega},
+	{gpu.PCIeMaxGeneration, GetMaxPcieLinkGeneration, 0, plain},
+	{gpu.PCIeMaxWidth, GetMaxPcieLinkWidth, 0, plain},
+}
+
+// throughputGetters sleep for 20 ms each, so they are only for GPUs whose PCIe traffic GPM does not count.
+var throughputGetters = []getter{
+	{gpu.PCIeTxRate, GetPcieThroughput, pcieTransmit, kibi},
+	{gpu.PCIeRxRate, GetPcieThroughput, pcieReceive, kibi},
 }
 
 var throttleBits = []struct {
 	field gpu.Field
 	bit   uint64
 }{
-	{gpu.ThrottledPowerCap, nvml.ClocksEventReasonSwPowerCap},
-	{gpu.ThrottledSWThermal, nvml.ClocksEventReasonSwThermalSlowdown},
-	{gpu.ThrottledHWThermal, nvml.ClocksThrottleReasonHwThermalSlowdown},
-	{gpu.ThrottledPowerBrake, nvml.ClocksThrottleReasonHwPowerBrakeSlowdown},
-	{gpu.ThrottledHWSlowdown, nvml.ClocksThrottleReasonHwSlowdown},
+	{gpu.ThrottledPowerCap, 0x4},
+	{gpu.ThrottledHWSlowdown, 0x8},
+	{gpu.ThrottledSWThermal, 0x20},
+	{gpu.ThrottledHWThermal, 0x40},
+	{gpu.ThrottledPowerBrake, 0x80},
 }
 
-func (d *device) readGetters() {
+// readValues reads all that stands at one moment.
+func (d *device) readValues() {
 	values := &d.out.Values
-	for _, g := range getters {
+	d.readGetters(constantGetters, &d.constants)
+	*values = d.constants
+	d.readFields()
+	d.readGetters(getters, values)
+	if !d.gpm.gives.Has(gpu.PCIeRx) {
+		d.readGetters(throughputGetters, values)
+	}
+	values.CheckPower()
+	d.readMemory(d.handle, values)
+	d.readBAR1()
+	d.readRates()
+	d.readThrottling()
+	d.readSRAM()
+	d.readFabric()
+}
+
+func (d *device) readGetters(list []getter, values *gpu.Values) {
+	for _, g := range list {
 		if !d.wanted.Fields.Has(g.field) || values[g.field].OK {
 			continue
 		}
-		_ = d.ask(question{g.symbol, int(g.field)}, func() nvml.Return {
-			value, ret := g.read(d.handle)
-			if ret == nvml.SUCCESS {
-				values.Set(g.field, g.unit.of(value))
-			}
-			return ret
-		})
-	}
-	d.readMemory(values, d.handle, wholeGPU)
-	d.readThrottling()
-	if d.wanted.Fields.Has(gpu.LatestBusy) || d.wanted.Fields.Has(gpu.MemoryCopyBusy) {
-		if rates, ok := get(d, "nvmlDeviceGetUtilizationRates", d.handle.GetUtilizationRates); ok {
-			values.Set(gpu.LatestBusy, percent.of(float64(rates.Gpu)))
-			values.Set(gpu.MemoryCopyBusy, percent.of(float64(rates.Memory)))
+		if answer := d.ask(Call{Function: g.function, Argument: g.argument}); answer.Return == Success {
+			values.Set(g.field, g.unit.of(float64(answer.Value)))
 		}
 	}
 }
 
 // readMemory reads the memory of a GPU or a MIG device.
-func (d *device) readMemory(values *gpu.Values, handle nvml.Device, variant int) {
-	var m nvml.Memory_v2
-	ret := d.ask(question{"nvmlDeviceGetMemoryInfo_v2", variant}, func() (ret nvml.Return) {
-		m, ret = handle.GetMemoryInfo_v2()
-		return ret
-	})
-	if ret == nvml.SUCCESS {
-		values.Set(gpu.MemoryReserved, float64(m.Reserved))
+func (d *device) readMemory(handle Handle, values *gpu.Values) {
+	answer, ok := d.getFrom(handle, GetMemoryInfoV2)
+	if ok {
+		values.Set(gpu.MemoryReserved, float64(answer.Memory.Reserved))
 	}
-	if ret == nvml.ERROR_NOT_SUPPORTED {
-		// The first version counts the reserved part as used, so it serves only where there is no second.
-		ret = d.ask(question{"nvmlDeviceGetMemoryInfo", variant}, func() nvml.Return {
-			old, ret := handle.GetMemoryInfo()
-			m = nvml.Memory_v2{Total: old.Total, Used: old.Used, Free: old.Free}
-			return ret
-		})
+	// The first version counts the reserved part as used, so it serves only where there is no second.
+	if answer.Return == NotSupported {
+		answer, ok = d.getFrom(handle, GetMemoryInfo)
 	}
-	if ret == nvml.SUCCESS {
-		values.Set(gpu.MemoryTotal, float64(m.Total))
-		values.Set(gpu.MemoryUsed, float64(m.Used))
-		values.Set(gpu.MemoryFree, float64(m.Free))
+	if ok {
+		values.Set(gpu.MemoryTotal, float64(answer.Memory.Total))
+		values.Set(gpu.MemoryUsed, float64(answer.Memory.Used))
+		values.Set(gpu.MemoryFree, float64(answer.Memory.Free))
 		values.CheckMemory()
 	}
 }
 
-func (d *device) readThrottling() {
-	symbol, read := "nvmlDeviceGetCurrentClocksEventReasons", d.handle.GetCurrentClocksEventReasons
-	if !d.lib.has(symbol) {
-		symbol, read = "nvmlDeviceGetCurrentClocksThrottleReasons", d.handle.GetCurrentClocksThrottleReasons
+func (d *device) readBAR1() {
+	if !d.wanted.Fields.Has(gpu.BAR1Total) {
+		return
 	}
-	// The reasons fit in far fewer bits, so high ones mark garbage.
-	if mask, ok := get(d, symbol, read); ok && mask < 1<<24 {
-		for _, reason := range throttleBits {
-			d.out.Values.Set(reason.field, gpu.Flag(mask&reason.bit != 0))
+	if answer, ok := d.get(GetBAR1MemoryInfo); ok && answer.Memory.Total > 0 {
+		d.out.Values.Set(gpu.BAR1Total, float64(answer.Memory.Total))
+		d.out.Values.Set(gpu.BAR1Used, float64(answer.Memory.Used))
+	}
+}
+
+func (d *device) readRates() {
+	if !d.wanted.Fields.Has(gpu.LatestBusy) && !d.wanted.Fields.Has(gpu.MemoryCopyBusy) {
+		return
+	}
+	if answer, ok := d.get(GetUtilizationRates); ok {
+		d.out.Values.Set(gpu.LatestBusy, percent.of(float64(answer.Rates.GPU)))
+		d.out.Values.Set(gpu.MemoryCopyBusy, percent.of(float64(answer.Rates.Memory)))
+	}
+}
+
+func (d *device) readThrottling() {
+	function := GetCurrentClocksEventReasons
+	if !d.driver.Has(function) {
+		function = GetCurrentClocksThrottleReasons
+	}
+	answer, ok := d.get(function)
+	if !ok {
+		return
+	}
+	values, mask := &d.out.Values, uint64(answer.Value)
+	values.Set(gpu.ThrottleMask, float64(mask))
+	if !values[gpu.ThrottleMask].OK {
+		return
+	}
+	// A reason that the GPU cannot give is unknown, not absent.
+	possible := mask | d.supportedThrottleReasons()
+	for _, reason := range throttleBits {
+		if possible&reason.bit != 0 {
+			values.Set(reason.field, gpu.Flag(mask&reason.bit != 0))
 		}
+	}
+}
+
+// supportedThrottleReasons takes a GPU that does not say to have them all.
+func (d *device) supportedThrottleReasons() uint64 {
+	if !d.throttleReasons.OK {
+		answer, ok := d.get(GetSupportedClocksEventReasons)
+		if !ok {
+			return ^uint64(0)
+		}
+		d.throttleReasons = gpu.Some(uint64(answer.Value))
+	}
+	return d.throttleReasons.V
+}
+
+func (d *device) readSRAM() {
+	if !d.wanted.Fields.Has(gpu.SRAMThresholdExceeded) {
+		return
+	}
+	call := Call{Function: GetSramEccErrorStatus}
+	switch answer := d.try(call); answer.Return {
+	case Success:
+		d.out.Values.Set(gpu.SRAMThresholdExceeded, float64(answer.Value))
+	case NoPermission:
+		d.refuse(call)
+		d.needsRoot = true
+	default:
+		d.check(call.Function, answer.Return)
+	}
+	if d.needsRoot {
+		d.gap("SRAM threshold", gpu.Note, "tells only root whether its SRAM errors have passed the threshold.")
 	}
 }

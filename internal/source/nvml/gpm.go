@@ -1,12 +1,8 @@
-//go:build linux && cgo
-
 package nvml
 
 import (
 	"slices"
 	"time"
-
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
@@ -16,11 +12,8 @@ const (
 	minGPMWindow = 105 * time.Millisecond
 	// When the counters wrap is not published, so a very long window is not trusted.
 	maxGPMWindow = 10 * time.Minute
-
 	// Old drivers have room for no more.
 	maxIDsInACall = 98
-
-	metricsSymbol = "nvmlGpmMetricsGet"
 )
 
 type gpmState struct {
@@ -32,160 +25,192 @@ type gpmState struct {
 
 // gpmWindow is a pair of sample buffers that take turns, so that each window begins where the last one ended.
 type gpmWindow struct {
-	older, newer nvml.GpmSample
+	older, newer Object
 	olderAt      time.Time
-	batches      [][]gpmID
+	// batches holds the ids of each call, less those that the GPU has refused.
+	batches [][]gpmID
 }
 
-func (w *gpmWindow) free() {
-	for _, sample := range []nvml.GpmSample{w.older, w.newer} {
-		if sample != nil {
-			_ = sample.Free() // Nothing can be done about a buffer that the library keeps.
+func (d *device) freeSamples(w *gpmWindow) {
+	for _, sample := range []Object{w.older, w.newer} {
+		if sample != 0 {
+			d.driver.Call(Call{Function: GpmSampleFree, Object: sample})
 		}
 	}
-	*w = gpmWindow{}
 }
 
 func (d *device) hasGPM() bool {
-	if !d.gpm.supported.OK {
-		var support nvml.GpmSupport
-		ret := d.ask(question{symbol: "nvmlGpmQueryDeviceSupport"}, func() (ret nvml.Return) {
-			support, ret = d.handle.GpmQueryDeviceSupport()
-			return ret
-		})
-		if ret == nvml.SUCCESS || ret == nvml.ERROR_NOT_SUPPORTED {
-			d.gpm.supported = gpu.Some(ret == nvml.SUCCESS && support.IsSupportedDevice != 0 &&
-				d.lib.has("nvmlGpmSampleAlloc") && d.lib.has("nvmlGpmSampleFree") && d.lib.has(metricsSymbol))
-		}
+	if d.gpm.supported.OK {
+		return d.gpm.supported.V
+	}
+	answer, ok := d.get(GpmQueryDeviceSupport)
+	if ok || answer.Return == NotSupported {
+		complete := d.driver.Has(GpmSampleAlloc) && d.driver.Has(GpmSampleFree) && d.driver.Has(GpmMetricsGet)
+		d.gpm.supported = gpu.Some(answer.Value != 0 && complete)
 	}
 	return d.gpm.supported.V
 }
 
 func (d *device) readGPM() {
-	const sampleSymbol = "nvmlGpmSampleGet"
-	if !d.hasGPM() || d.refused[question{symbol: sampleSymbol}] {
+	sample := Call{Function: GpmSampleGet}
+	if !d.hasGPM() || d.refused[questionOf(sample)] {
 		d.gap("GPM", gpu.Note, "has no GPM, which needs Hopper or later: SM, tensor, pipe and PCIe activity are absent.")
 		return
 	}
-	w := &d.gpm.window
-	if w.batches == nil {
-		signals, links := d.wanted.Signals, maxLinks
-		if signals.Has(gpu.GraphicsActive) {
-			signals = signals.With(gpu.SMActive) // It shows up the false zero.
-		}
-		if d.countLinks(); d.links.counted {
-			links = len(d.links.links)
-		}
-		w.batches, d.gpm.gives = gpmBatches(signals, links), signals
+	if d.gpm.window.batches == nil {
+		d.planGPM()
 	}
-	activity, tried := d.advance(w, func(s nvml.GpmSample) bool {
-		return d.call(sampleSymbol, func() nvml.Return { return d.handle.GpmSampleGet(s) })
-	})
+	activity, tried := d.advance(&d.gpm.window, sample)
 	if !tried {
 		return
 	}
-	// Without the MIG configuration capability, the graphics engine of a busy card reads 0 with a success status.
-	if activity.Get(gpu.GraphicsActive).Sum == 0 {
-		if sm := activity.Mean(gpu.SMActive); d.mig && !sm.OK || sm.V >= 0.01 {
-			activity = slices.DeleteFunc(activity, func(m gpu.Measure) bool { return m.Signal == gpu.GraphicsActive })
-		}
+	if d.isFalseZero(activity) {
+		activity = slices.DeleteFunc(activity, func(m gpu.Measure) bool { return m.Signal == gpu.GraphicsActive })
 	}
-	d.out.Activity, d.gpm.gives = activity, 0
+	d.out.Activity = activity
+	d.gpm.gives = 0
 	for _, m := range activity {
 		d.gpm.gives = d.gpm.gives.With(m.Signal)
 	}
 }
 
-// advance takes a sample, and returns the activity since the one before.
+func (d *device) planGPM() {
+	signals := d.wanted.Signals
+	if signals.Has(gpu.GraphicsActive) {
+		signals = signals.With(gpu.SMActive) // It shows up the false zero.
+	}
+	d.countLinks()
+	links := maxLinks
+	if d.links.counted {
+		links = len(d.links.errors)
+	}
+	d.gpm.window.batches = gpmBatches(signals, links)
+	d.gpm.gives = signals
+}
+
+// isFalseZero reports whether the graphics engine reads 0 on a card that may be busy. It does, with a success status,
+// for a caller without the MIG configuration capability.
+func (d *device) isFalseZero(activity gpu.Activity) bool {
+	if activity.Get(gpu.GraphicsActive).Sum != 0 {
+		return false
+	}
+	sm := activity.Mean(gpu.SMActive)
+	return sm.V >= 0.01 || d.mig && !sm.OK
+}
+
+// advance takes a sample with the given call, and returns the activity since the one before.
 // tried is false if there was no window to compute: the sample is the first, or would have come too soon.
-func (d *device) advance(w *gpmWindow, sample func(nvml.GpmSample) bool) (activity gpu.Activity, tried bool) {
+func (d *device) advance(w *gpmWindow, sample Call) (activity gpu.Activity, tried bool) {
 	if len(w.batches) == 0 {
 		return nil, true
 	}
-	if time.Since(w.olderAt) < minGPMWindow {
+	if d.driver.Now().Sub(w.olderAt) < minGPMWindow {
 		return nil, false
 	}
-	if w.newer == nil {
-		var ok bool
-		if w.newer, ok = get(d, "nvmlGpmSampleAlloc", d.lib.GpmSampleAlloc); !ok {
+	if w.newer == 0 {
+		allocated, ok := d.get(GpmSampleAlloc)
+		if !ok {
 			return nil, true
 		}
+		w.newer = allocated.Made
 	}
-	if !sample(w.newer) {
+	sample.Object = w.newer
+	if d.ask(sample).Return != Success {
 		// A fall-back may cover this stretch, so the next window must not cover it again.
 		w.olderAt = time.Time{}
 		return nil, true
 	}
-	now := time.Now()
-	if window := now.Sub(w.olderAt); window <= maxGPMWindow {
-		activity, tried = d.compute(w, window.Seconds()), true
+	now := d.driver.Now()
+	length := now.Sub(w.olderAt)
+	tried = length <= maxGPMWindow
+	if tried {
+		activity = d.compute(w, length.Seconds())
 	}
-	w.older, w.newer, w.olderAt = w.newer, w.older, now
+	w.older, w.newer = w.newer, w.older
+	w.olderAt = now
 	return activity, tried
 }
 
 // compute fetches every batch, and drops from it the ids that this GPU refuses.
 func (d *device) compute(w *gpmWindow, seconds float64) gpu.Activity {
-	activity, accepted := make(gpu.Activity, 0, len(w.batches[0])), true
+	activity := make(gpu.Activity, 0, len(w.batches[0]))
+	allAnswered := true
 	for i, batch := range w.batches {
-		if len(batch) == 0 {
-			continue
-		}
-		kept, ret := d.fetch(w, batch, seconds, &activity)
-		if rejected(ret) && len(batch) > 1 {
-			kept = nil
-			for n := range batch {
-				single, _ := d.fetch(w, batch[n:n+1], seconds, &activity)
-				kept = append(kept, single...)
+		metrics, ret := d.fetchBatch(w, batch)
+		var kept []gpmID
+		for n, metric := range metrics {
+			if metric.Return.RejectsID() {
+				continue
+			}
+			kept = append(kept, batch[n])
+			if mean := metric.mean(batch[n].signal); mean.OK {
+				activity = append(activity, gpu.Measure{Signal: batch[n].signal, Unit: batch[n].unit, Sum: mean.V * seconds, Seconds: seconds})
 			}
 		}
-		// If even the core ids are all rejected, the samples are at fault, not the ids.
-		if i == 0 && len(kept) == 0 && ret == nvml.ERROR_INVALID_ARGUMENT {
-			d.fail(metricsSymbol, ret)
+		// If even the core ids are all invalid, the samples are at fault, not the ids.
+		if i == 0 && len(kept) == 0 && ret == InvalidArgument {
+			d.check(GpmMetricsGet, ret)
 			return nil
 		}
-		w.batches[i], accepted = kept, accepted && (ret == nvml.SUCCESS || rejected(ret))
+		w.batches[i] = kept
+		allAnswered = allAnswered && (ret == Success || ret.RejectsID())
 	}
-	// The ids that are left are known to the driver, so they can share a call.
-	if accepted && len(w.batches) > 1 {
-		if all := slices.Concat(w.batches...); len(all) <= maxIDsInACall {
-			w.batches = [][]gpmID{all}
-		}
+	if allAnswered && len(w.batches) > 1 {
+		w.joinBatches()
 	}
 	return activity
 }
 
-func rejected(ret nvml.Return) bool { return unsupported(ret) || ret == nvml.ERROR_INVALID_ARGUMENT }
+// joinBatches lets ids that the driver is known to accept share one call.
+func (w *gpmWindow) joinBatches() {
+	if all := slices.Concat(w.batches...); len(all) <= maxIDsInACall {
+		w.batches = [][]gpmID{all}
+	}
+}
 
-// fetch makes one call, adds its values to activity, and returns the ids that are worth asking for again.
-func (d *device) fetch(w *gpmWindow, ids []gpmID, seconds float64, activity *gpu.Activity) ([]gpmID, nvml.Return) {
-	r := &d.request
-	r.Sample1, r.Sample2, r.NumMetrics = w.older, w.newer, uint32(len(ids))
-	for i, id := range ids {
-		// Zero means success, so an entry that the driver skips would pass as a valid reading.
-		r.Metrics[i] = nvml.GpmMetric{MetricId: id.id, NvmlReturn: uint32(nvml.ERROR_UNKNOWN)}
+// fetchBatch returns an entry for each id, and the return code of the call for them all.
+// If the driver rejects that call, the ids are asked for one by one.
+func (d *device) fetchBatch(w *gpmWindow, batch []gpmID) ([]Metric, Return) {
+	if len(batch) == 0 {
+		return nil, Success
 	}
-	if ret := d.invoke(metricsSymbol, func() nvml.Return { return d.lib.GpmMetricsGet(r) }); rejected(ret) {
-		return nil, ret
-	} else if ret != nvml.SUCCESS {
-		d.fail(metricsSymbol, ret)
-		return ids, ret
-	}
-	kept := make([]gpmID, 0, len(ids))
-	for i, id := range ids {
-		ret := nvml.Return(r.Metrics[i].NvmlReturn)
-		if rejected(ret) {
-			continue
-		}
-		kept = append(kept, id)
-		mean := mebi.of(r.Metrics[i].Value)
-		if id.signal.IsShare() {
-			mean = percent.of(r.Metrics[i].Value)
-		}
-		// The margin allows for counters that are read a moment apart. NaN fails both comparisons.
-		if limit := id.signal.Max(); ret == nvml.SUCCESS && mean >= 0 && mean <= limit*1.01 {
-			*activity = append(*activity, gpu.Measure{Signal: id.signal, Unit: id.unit, Sum: min(mean, limit) * seconds, Seconds: seconds})
+	metrics, ret := d.fetchMetrics(w, batch)
+	if ret.RejectsID() && len(batch) > 1 {
+		for n := range batch {
+			single, _ := d.fetchMetrics(w, batch[n:n+1])
+			metrics[n] = single[0]
 		}
 	}
-	return kept, nvml.SUCCESS
+	return metrics, ret
+}
+
+// fetchMetrics makes one call. If that fails, each entry has its return code.
+func (d *device) fetchMetrics(w *gpmWindow, batch []gpmID) ([]Metric, Return) {
+	call := Call{Function: GpmMetricsGet, Handle: d.handle, Older: w.older, Object: w.newer, MetricIDs: make([]uint32, len(batch))}
+	for n, id := range batch {
+		call.MetricIDs[n] = id.id
+	}
+	// This passes by try, since a refusal is of these ids and not of the function.
+	answer := d.driver.Call(call)
+	if answer.Return == Success {
+		return answer.Metrics, Success
+	}
+	if !answer.Return.RejectsID() {
+		d.check(GpmMetricsGet, answer.Return)
+	}
+	return slices.Repeat([]Metric{{Return: answer.Return}}, len(batch)), answer.Return
+}
+
+// mean is the entry's value in the base unit of its signal.
+func (m Metric) mean(signal gpu.Signal) gpu.Num {
+	mean := mebi.of(float64(m.Value))
+	if signal.IsShare() {
+		mean = percent.of(float64(m.Value))
+	}
+	// The margin allows for counters that are read a moment apart. NaN fails both comparisons.
+	possible := mean >= 0 && mean <= signal.Max()*1.01
+	if m.Return != Success || !possible {
+		return gpu.Num{}
+	}
+	return gpu.Some(min(mean, signal.Max()))
 }

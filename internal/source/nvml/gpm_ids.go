@@ -1,65 +1,59 @@
-//go:build linux && cgo
-
 package nvml
 
-import (
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
+import "github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-)
-
-// gpmRow maps count GPM ids, stride apart, to the units of a signal from firstUnit on.
+// gpmRow maps count GPM ids, stride apart, to the engines or links of a signal from firstUnit on.
 type gpmRow struct {
-	id                       nvml.GpmMetricId
+	id                       uint32
 	signal                   gpu.Signal
 	count, stride, firstUnit int
 }
 
-func one(id nvml.GpmMetricId, signal gpu.Signal) gpmRow { return gpmRow{id, signal, 1, 1, 0} }
+func one(id uint32, signal gpu.Signal) gpmRow { return gpmRow{id: id, signal: signal, count: 1} }
 
-// gpmGroups holds the ids by the release that brought them. A driver may fail a whole call for one id that it does
-// not know, so each group first goes in a call of its own. None has more than maxIDsInACall.
+// gpmGroups holds the ids of nvmlGpmMetricId_t by the release that brought them. A driver may fail a whole call for one
+// id that it does not know, so each group first goes in a call of its own. None has more than maxIDsInACall.
 var gpmGroups = [][]gpmRow{
 	{
-		one(nvml.GPM_METRIC_GRAPHICS_UTIL, gpu.GraphicsActive),
-		one(nvml.GPM_METRIC_SM_UTIL, gpu.SMActive),
-		one(nvml.GPM_METRIC_SM_OCCUPANCY, gpu.SMOccupancy),
-		one(nvml.GPM_METRIC_INTEGER_UTIL, gpu.IntegerActive),
-		one(nvml.GPM_METRIC_ANY_TENSOR_UTIL, gpu.TensorActive),
-		one(nvml.GPM_METRIC_DFMA_TENSOR_UTIL, gpu.DFMAActive),
-		one(nvml.GPM_METRIC_HMMA_TENSOR_UTIL, gpu.HMMAActive),
-		one(nvml.GPM_METRIC_IMMA_TENSOR_UTIL, gpu.IMMAActive),
-		one(nvml.GPM_METRIC_DRAM_BW_UTIL, gpu.MemoryActive),
-		one(nvml.GPM_METRIC_FP64_UTIL, gpu.FP64Active),
-		one(nvml.GPM_METRIC_FP32_UTIL, gpu.FP32Active),
-		one(nvml.GPM_METRIC_FP16_UTIL, gpu.FP16Active),
-		one(nvml.GPM_METRIC_PCIE_TX_PER_SEC, gpu.PCIeTx),
-		one(nvml.GPM_METRIC_PCIE_RX_PER_SEC, gpu.PCIeRx),
-		one(nvml.GPM_METRIC_NVLINK_TOTAL_RX_PER_SEC, gpu.NVLinkRx),
-		one(nvml.GPM_METRIC_NVLINK_TOTAL_TX_PER_SEC, gpu.NVLinkTx),
-		{nvml.GPM_METRIC_NVDEC_0_UTIL, gpu.DecoderActive, 8, 1, 0},
-		{nvml.GPM_METRIC_NVJPG_0_UTIL, gpu.JPEGActive, 8, 1, 0},
-		one(nvml.GPM_METRIC_NVOFA_0_UTIL, gpu.OpticalFlowActive),
-		{nvml.GPM_METRIC_NVLINK_L0_RX_PER_SEC, gpu.LinkRx, 18, 2, 0},
-		{nvml.GPM_METRIC_NVLINK_L0_TX_PER_SEC, gpu.LinkTx, 18, 2, 0},
+		one(1, gpu.GraphicsActive),
+		one(2, gpu.SMActive),
+		one(3, gpu.SMOccupancy),
+		one(4, gpu.IntegerActive),
+		one(5, gpu.TensorActive),
+		one(6, gpu.DFMAActive),
+		one(7, gpu.HMMAActive),
+		one(9, gpu.IMMAActive),
+		one(10, gpu.MemoryActive),
+		one(11, gpu.FP64Active),
+		one(12, gpu.FP32Active),
+		one(13, gpu.FP16Active),
+		one(20, gpu.PCIeTx),
+		one(21, gpu.PCIeRx),
+		{id: 30, signal: gpu.DecoderActive, count: 8, stride: 1},
+		{id: 40, signal: gpu.JPEGActive, count: 8, stride: 1},
+		one(50, gpu.OpticalFlowActive),
+		one(60, gpu.NVLinkRx),
+		one(61, gpu.NVLinkTx),
+		{id: 62, signal: gpu.LinkRx, count: 18, stride: 2},
+		{id: 63, signal: gpu.LinkTx, count: 18, stride: 2},
 	},
-	{{nvml.GPM_METRIC_NVOFA_1_UTIL, gpu.OpticalFlowActive, 1, 1, 1}},
+	{{id: 51, signal: gpu.OpticalFlowActive, count: 1, firstUnit: 1}},
 	{
-		one(nvml.GPM_METRIC_C2C_TOTAL_TX_PER_SEC, gpu.C2CTx),
-		one(nvml.GPM_METRIC_C2C_TOTAL_RX_PER_SEC, gpu.C2CRx),
-		one(nvml.GPM_METRIC_HOSTMEM_CACHE_HIT, gpu.HostCacheHits),
-		one(nvml.GPM_METRIC_PEERMEM_CACHE_HIT, gpu.PeerCacheHits),
-		one(nvml.GPM_METRIC_DRAM_CACHE_HIT, gpu.DRAMCacheHits),
-		{nvml.GPM_METRIC_NVENC_0_UTIL, gpu.EncoderActive, 4, 1, 0},
+		one(100, gpu.C2CTx),
+		one(101, gpu.C2CRx),
+		one(160, gpu.HostCacheHits),
+		one(162, gpu.PeerCacheHits),
+		one(164, gpu.DRAMCacheHits),
+		{id: 166, signal: gpu.EncoderActive, count: 4, stride: 1},
 	},
-	{one(nvml.GPM_METRIC_DMMA_TENSOR_UTIL, gpu.DMMAActive)},
+	{one(8, gpu.DMMAActive)},
 	{
-		{nvml.GPM_METRIC_NVLINK_L18_RX_PER_SEC, gpu.LinkRx, 18, 2, 18},
-		{nvml.GPM_METRIC_NVLINK_L18_TX_PER_SEC, gpu.LinkTx, 18, 2, 18},
+		{id: 212, signal: gpu.LinkRx, count: 18, stride: 2, firstUnit: 18},
+		{id: 213, signal: gpu.LinkTx, count: 18, stride: 2, firstUnit: 18},
 	},
 	{
-		{nvml.GPM_METRIC_NVLINK_L36_RX_PER_SEC, gpu.LinkRx, 36, 2, 36},
-		{nvml.GPM_METRIC_NVLINK_L36_TX_PER_SEC, gpu.LinkTx, 36, 2, 36},
+		{id: 405, signal: gpu.LinkRx, count: 36, stride: 2, firstUnit: 36},
+		{id: 406, signal: gpu.LinkTx, count: 36, stride: 2, firstUnit: 36},
 	},
 }
 
@@ -70,17 +64,14 @@ type gpmID struct {
 	unit   int
 }
 
-// gpmBatches lists the calls that fetch the wanted signals. Links from the given number on are left out.
+// gpmBatches lists the calls that fetch the wanted signals of a GPU with so many links.
 func gpmBatches(wanted gpu.Set[gpu.Signal], links int) [][]gpmID {
 	var batches [][]gpmID
 	for _, group := range gpmGroups {
 		var batch []gpmID
 		for _, row := range group {
-			perLink := row.signal == gpu.LinkRx || row.signal == gpu.LinkTx
-			for n := range row.count {
-				if unit := row.firstUnit + n; wanted.Has(row.signal) && (!perLink || unit < links) {
-					batch = append(batch, gpmID{uint32(row.id) + uint32(n*row.stride), row.signal, unit})
-				}
+			if wanted.Has(row.signal) {
+				batch = append(batch, row.ids(links)...)
 			}
 		}
 		if len(batch) > 0 {
@@ -88,4 +79,16 @@ func gpmBatches(wanted gpu.Set[gpu.Signal], links int) [][]gpmID {
 		}
 	}
 	return batches
+}
+
+func (row gpmRow) ids(links int) []gpmID {
+	count := row.count
+	if row.signal == gpu.LinkRx || row.signal == gpu.LinkTx {
+		count = min(count, links-row.firstUnit)
+	}
+	var ids []gpmID
+	for n := range count {
+		ids = append(ids, gpmID{id: row.id + uint32(n*row.stride), signal: row.signal, unit: row.firstUnit + n})
+	}
+	return ids
 }

@@ -4,13 +4,12 @@ package nvml
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-
-	"github.com/NVIDIA/go-nvml/pkg/dl"
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"slices"
+	"strings"
+	"time"
 )
 
 const libraryName = "libnvidia-ml.so.1"
@@ -28,44 +27,32 @@ var driverFolders = []string{
 	"/usr/lib/wsl/lib",
 }
 
-// requiredSymbols are called without a guard.
-var requiredSymbols = []string{
-	"nvmlInit_v2", "nvmlErrorString", "nvmlDeviceGetCount_v2", "nvmlDeviceGetHandleByIndex_v2", "nvmlDeviceGetUUID",
+// fallBackToOlder are the functions of which go-nvml calls the newest version that the library has.
+var fallBackToOlder = []Function{GetComputeRunningProcesses, GetGraphicsRunningProcesses, GetMPSComputeRunningProcesses, EventSetWait}
+
+// Library is NVIDIA's library, loaded into this process for good. It is a Driver.
+type Library struct {
+	*binding
+	functions map[Function]bool
 }
 
-// NoLibraryError says that no library could be loaded.
-type NoLibraryError struct{ cause error }
-
-func (e NoLibraryError) Error() string {
-	return fmt.Sprintf("%s cannot be loaded (%v). Install the NVIDIA driver, or set nvml.library_path; "+
-		"in a container, use the NVIDIA runtime with NVIDIA_DRIVER_CAPABILITIES=utility", libraryName, e.cause)
-}
-
-// library is the loaded NVML, and which symbols it has. Calling one that it lacks ends the process.
-type library struct {
-	nvml.Interface
-	file    *dl.DynamicLibrary
-	symbols map[string]bool
-}
-
-func loadLibrary(configured string) (*library, error) {
-	var cause error
-	for _, path := range libraryCandidates(configured) {
-		// go-nvml's Init would do this too, but it drops the loader's reason.
-		file := dl.New(path, dl.RTLD_LAZY|dl.RTLD_GLOBAL)
-		err := file.Open()
+// Load loads the library from a file or its folder. An empty path means the loader's search, then the usual folders.
+func Load(path string) (*Library, error) {
+	var firstErr error
+	for _, candidate := range candidates(path) {
+		b, err := bind(candidate)
 		if err == nil {
-			lib := &library{Interface: nvml.New(nvml.WithLibraryPath(path)), file: file, symbols: map[string]bool{}}
-			return lib, lib.start(path)
+			return newLibrary(b), nil
 		}
-		if cause == nil {
-			cause = err
+		if firstErr == nil {
+			firstErr = err
 		}
 	}
-	return nil, NoLibraryError{cause}
+	return nil, fmt.Errorf("%s cannot be loaded (%w). Install the NVIDIA driver, or set nvml.library_path; "+
+		"in a container, use the NVIDIA runtime with NVIDIA_DRIVER_CAPABILITIES=utility", libraryName, firstErr)
 }
 
-func libraryCandidates(configured string) []string {
+func candidates(configured string) []string {
 	if info, err := os.Stat(configured); err == nil && info.IsDir() {
 		return []string{filepath.Join(configured, libraryName)}
 	}
@@ -79,60 +66,44 @@ func libraryCandidates(configured string) []string {
 	return paths
 }
 
-func (l *library) start(path string) error {
-	for _, symbol := range requiredSymbols {
-		if !l.has(symbol) {
-			return fmt.Errorf("%s has no %s, so it is not a usable NVML. Check nvml.library_path and the driver", path, symbol)
+func newLibrary(b *binding) *Library {
+	l := &Library{binding: b, functions: map[Function]bool{}}
+	wanted := slices.AppendSeq([]Function{GetConfComputeMemSizeInfo, GetRunningProcessDetailList}, maps.Keys(boundCalls))
+	for _, function := range wanted {
+		if slices.ContainsFunc(symbolsOf(function), b.exports) {
+			l.functions[function] = true
 		}
 	}
-	if ret := l.Init(); ret != nvml.SUCCESS {
-		return fmt.Errorf("%w. %s", failure("nvmlInit_v2", ret), initRemedy(ret))
-	}
-	return nil
+	return l
 }
 
-func initRemedy(ret nvml.Return) string {
-	switch ret {
-	case nvml.ERROR_DRIVER_NOT_LOADED:
-		return "The library is there, but the nvidia kernel module is not loaded, or this is the CUDA toolkit's stub"
-	case nvml.ERROR_LIB_RM_VERSION_MISMATCH:
-		return "The library and the kernel module are of different versions. Finish the driver upgrade: reload the module, or reboot"
-	case nvml.ERROR_NO_PERMISSION, nvml.ERROR_OPERATING_SYSTEM:
-		return "The collector may not open /dev/nvidia*. Check its user and its device cgroup"
-	default:
-		return "See whether nvidia-smi works on the host. If it does, this container has lost its devices, " +
-			"as after systemctl daemon-reload: recreate it"
+func symbolsOf(function Function) []string {
+	symbol := string(function)
+	if !slices.Contains(fallBackToOlder, function) {
+		return []string{symbol}
 	}
+	oldest, _, _ := strings.Cut(symbol, "_v")
+	return []string{symbol, oldest + "_v2", oldest}
 }
 
-func (l *library) has(symbol string) bool {
-	found, known := l.symbols[symbol]
-	if !known {
-		found = l.file.Lookup(symbol) == nil
-		l.symbols[symbol] = found
-	}
-	return found
-}
+// Has reports whether the library has a function.
+func (l *Library) Has(function Function) bool { return l.functions[function] }
 
-// failure describes a return code, and says what it means for the GPU.
-func failure(call string, ret nvml.Return) *gpu.Failure {
-	f := &gpu.Failure{Call: call, Code: int(ret), Text: ret.Error()}
-	switch ret {
-	case nvml.ERROR_GPU_IS_LOST, nvml.ERROR_GPU_NOT_FOUND:
-		f.Fault = gpu.Lost
-	case nvml.ERROR_RESET_REQUIRED:
-		f.Fault = gpu.NeedsReset
-	case nvml.ERROR_NO_PERMISSION, nvml.ERROR_OPERATING_SYSTEM:
-		f.Fault = gpu.Denied
-	case nvml.ERROR_UNINITIALIZED, nvml.ERROR_DRIVER_NOT_LOADED, nvml.ERROR_LIB_RM_VERSION_MISMATCH:
-		f.Fault = gpu.DriverDown
-	default:
-	}
-	return f
-}
+// Functions lists those that the library has.
+func (l *Library) Functions() []Function { return slices.Sorted(maps.Keys(l.functions)) }
 
-// unsupported reports whether a return code means that asking again is pointless.
-func unsupported(ret nvml.Return) bool {
-	return ret == nvml.ERROR_NOT_SUPPORTED || ret == nvml.ERROR_FUNCTION_NOT_FOUND ||
-		ret == nvml.ERROR_ARGUMENT_VERSION_MISMATCH || ret == nvml.ERROR_DEPRECATED
+// Now is the process's clock.
+func (*Library) Now() time.Time { return time.Now() }
+
+// Call makes one call.
+func (l *Library) Call(c Call) Answer {
+	call := boundCalls[c.Function]
+	if call == nil || !l.Has(c.Function) {
+		return Answer{Return: FunctionNotFound}
+	}
+	answer := call(l.binding, c)
+	if answer.Return != Success {
+		return Answer{Return: answer.Return}
+	}
+	return answer
 }

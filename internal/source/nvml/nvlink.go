@@ -1,97 +1,116 @@
-//go:build linux && cgo
-
 package nvml
 
-import (
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-)
+import "github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
 const maxLinks = 72
 
-// linkErrorFields are the data-link counters up to NVLink 4, then their successors in NVLink 5.
-var linkErrorFields = [...]uint32{
-	nvml.FI_DEV_NVLINK_ERROR_DL_REPLAY,
-	nvml.FI_DEV_NVLINK_ERROR_DL_RECOVERY,
-	nvml.FI_DEV_NVLINK_ERROR_DL_CRC,
-	nvml.FI_DEV_NVLINK_COUNT_RCV_ERRORS,
-	nvml.FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS,
-}
+// A link's states.
+const (
+	linkInactive = iota
+	linkActive
+	linkAsleep
+	linkUnusable
+)
 
-type link struct {
-	// state is whether the link is up; unknown if this reading could not tell.
-	state gpu.Opt[bool]
-	// errors keeps the last counts, so that a link's sum does not fall when one of them fails.
-	errors [len(linkErrorFields)]gpu.Num
+// linkErrorFields are the data-link counters up to NVLink 4, then their successors in NVLink 5.
+var linkErrorFields = [...]fieldName{linkReplays, linkRecoveries, linkCRCErrors, linkReceiveErrors, linkRecoveryEvents}
+
+// linkTrafficRows are for GPUs whose NVLink traffic GPM does not count.
+var linkTrafficRows = []fieldRow{
+	{gpu.NVLinkTxTotal, linkDataSent, allLinks, kibi},
+	{gpu.NVLinkRxTotal, linkDataReceived, allLinks, kibi},
 }
 
 type linkState struct {
 	counted bool
-	// answers is set once any link has given its state. From then on, a link that refuses is down.
-	answers bool
-	links   []link
+	// tellsStates is set once any link has given its state. From then on, a link that refuses is down.
+	tellsStates bool
+	// errors keeps each link's last counts, so that its sum does not fall when one of them fails.
+	errors []linkErrors
+}
+
+type linkErrors [len(linkErrorFields)]gpu.Num
+
+// sum takes one of the two sets of counters, since a driver that has both counts the same events in each.
+func (e *linkErrors) sum() gpu.Num {
+	older := gpu.SumKnown(gpu.SumKnown(e[0], e[1]), e[2])
+	if e[0].OK {
+		return older
+	}
+	return gpu.SumKnown(e[3], e[4]).Or(older)
 }
 
 func (d *device) countLinks() {
 	if d.links.counted {
 		return
 	}
-	var batch fieldBatch
-	d.askField(&batch, nvml.FI_DEV_NVLINK_LINK_COUNT, 0, false, func(n float64) {
-		if n >= 0 && n <= maxLinks {
-			d.links.links, d.links.counted = make([]link, int(n)), true
-		}
-	})
-	d.send(&batch)
+	batch := fieldBatch{device: d}
+	batch.add(linkCount, gpuScope)
+	batch.send()
+	if count := batch.take(linkCount, gpuScope).number(); count.OK && count.V >= 0 && count.V <= maxLinks {
+		d.links.counted = true
+		d.links.errors = make([]linkErrors, int(count.V))
+	}
 }
 
-func (d *device) askLinks(b *fieldBatch) {
-	for i := range d.links.links {
-		l := &d.links.links[i]
-		// An inactive port refuses fields that an active one has, so only a link that is up can refuse for good.
-		b.add(nvml.FI_DEV_NVLINK_GET_STATE, uint32(i), func(v *nvml.FieldValue) {
-			l.state = gpu.Opt[bool]{}
-			switch ret, state := nvml.Return(v.NvmlReturn), decode(nvml.ValueType(v.ValueType), v.Value); {
-			case ret == nvml.SUCCESS && state <= nvml.NVLINK_STATE_SLEEP:
-				l.state, d.links.answers = gpu.Some(state != nvml.NVLINK_STATE_INACTIVE), true
-			case unsupported(ret):
-				l.state = gpu.Some(false)
-			}
-		})
-		if !d.wanted.Fields.Has(gpu.NVLinkErrors) {
+func (b *fieldBatch) addLinks() {
+	for _, row := range linkTrafficRows {
+		if b.wanted.Fields.Has(row.field) && !b.gpm.gives.Has(gpu.NVLinkTx) {
+			b.add(row.name, row.scope)
+		}
+	}
+	for link := range uint32(len(b.links.errors)) {
+		b.add(linkStatus, link)
+		if !b.wanted.Fields.Has(gpu.NVLinkErrors) {
 			continue
 		}
-		for n, id := range linkErrorFields {
-			q := question{fieldsSymbol, int(id)<<8 | i}
-			if d.refused[q] {
-				continue
-			}
-			b.add(id, uint32(i), func(v *nvml.FieldValue) {
-				ret, count := nvml.Return(v.NvmlReturn), decode(nvml.ValueType(v.ValueType), v.Value)
-				if ret == nvml.SUCCESS && count >= 0 {
-					l.errors[n] = gpu.Some(count)
-				} else if l.state.V && (unsupported(ret) || ret == nvml.ERROR_INVALID_ARGUMENT) {
-					d.refused[q] = true
-				}
-			})
+		for _, name := range linkErrorFields {
+			b.add(name, link)
 		}
 	}
 }
 
-func (s *linkState) report(out *gpu.Reading) {
-	up := gpu.Num{OK: s.answers}
-	out.LinkErrors = make([]gpu.Num, 0, len(s.links))
-	for _, l := range s.links {
-		up = gpu.Sum(up, gpu.Num{V: gpu.Flag(l.state.V), OK: l.state.OK})
-		old := gpu.SumKnown(gpu.SumKnown(l.errors[0], l.errors[1]), l.errors[2])
-		// A driver that has both sets counts the same events in each.
-		if successors := gpu.SumKnown(l.errors[3], l.errors[4]); !l.errors[0].OK {
-			old = successors.Or(old)
+func (b *fieldBatch) takeLinks() {
+	up, anyActive := gpu.Some(0.0), false
+	b.out.LinkErrors = make([]gpu.Num, len(b.links.errors))
+	for link := range uint32(len(b.links.errors)) {
+		state := b.stateOf(link)
+		active := state == gpu.Some(linkActive)
+		anyActive = anyActive || active
+		up = gpu.Sum(up, gpu.Num{V: gpu.Flag(active || state.V == linkAsleep), OK: state.OK})
+
+		counts := &b.links.errors[link]
+		for i, name := range linkErrorFields {
+			counts[i] = b.linkField(name, link, active).number().Or(counts[i])
 		}
-		out.LinkErrors = append(out.LinkErrors, old)
+		b.out.LinkErrors[link] = counts.sum()
 	}
-	if up.OK {
-		out.Values.Set(gpu.NVLinksUp, up.V)
+	if b.links.tellsStates {
+		b.out.Values.SetKnown(gpu.NVLinksUp, up)
 	}
+	for _, row := range linkTrafficRows {
+		row.store(b.linkField(row.name, row.scope, anyActive || len(b.links.errors) == 0), &b.out.Values)
+	}
+}
+
+func (b *fieldBatch) stateOf(link uint32) gpu.Opt[int] {
+	value := b.answer(linkStatus, link)
+	if value.Return.unsupported() {
+		return gpu.Some(linkInactive)
+	}
+	state := value.number()
+	if !state.OK || state.V > linkUnusable {
+		return gpu.Opt[int]{}
+	}
+	b.links.tellsStates = true
+	return gpu.Some(int(state.V))
+}
+
+// linkField remembers a refusal only if it is final. A link that is down or asleep refuses what it answers when active.
+func (b *fieldBatch) linkField(name fieldName, scope uint32, final bool) FieldValue {
+	value := b.answer(name, scope)
+	if final && value.Return.RejectsID() {
+		b.refusedFields[value.FieldID] = true
+	}
+	return value
 }

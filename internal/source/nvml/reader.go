@@ -1,13 +1,8 @@
-//go:build linux && cgo
-
 package nvml
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
-	"time"
-
-	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
@@ -15,100 +10,128 @@ import (
 // maxGPUs is more than any node has. A larger count is garbage.
 const maxGPUs = 256
 
-// Reader reads the GPUs of one loaded library.
+// requiredFunctions are those without which no GPU can be found.
+var requiredFunctions = []Function{Init, GetCount, GetHandleByIndex, GetUUID}
+
+// Reader reads the GPUs of one Driver. It must not be used concurrently: overlapping GPM calls crash the library.
 type Reader struct {
-	lib     *library
-	wanted  gpu.Wanted
-	driver  string
-	devices map[string]*device
-	// unheard holds the GPUs whose Xids are queued, and not yet waited for.
-	unheard *eventSet
-	// timed, if it is set, is told how long each optional call took.
-	timed func(symbol string, took time.Duration)
-	// request is reused, because it is 19 KB.
-	request nvml.GpmMetricsGetType
+	driver Driver
+	wanted gpu.Wanted
+	// version is the driver's, and empty if it does not say.
+	version  string
+	fieldIDs map[fieldName]uint32
+	devices  map[string]*device
+	// unheard holds the GPUs whose events are queued, and not yet waited for.
+	unheard *EventSet
 }
 
-// Open loads and initializes the library. An empty path means the loader's search, then the usual folders.
-func Open(path string, wanted gpu.Wanted) (*Reader, error) {
-	lib, err := loadLibrary(path)
-	if err != nil {
-		return nil, err
-	}
-	r := &Reader{lib: lib, wanted: wanted, devices: map[string]*device{}}
-	if lib.has("nvmlSystemGetDriverVersion") {
-		if version, ret := lib.SystemGetDriverVersion(); ret == nvml.SUCCESS {
-			r.driver = printable(version)
+// Open initializes the library.
+func Open(driver Driver, wanted gpu.Wanted) (*Reader, error) {
+	for _, function := range requiredFunctions {
+		if !driver.Has(function) {
+			return nil, fmt.Errorf("the library has no %s, so it is not a usable NVML. Check nvml.library_path and the driver", function)
 		}
 	}
+	if ret := driver.Call(Call{Function: Init}).Return; ret != Success {
+		return nil, fmt.Errorf("%w. %s", failure(Init, ret), initRemedy(ret))
+	}
+	r := &Reader{driver: driver, wanted: wanted, devices: map[string]*device{}}
+	if driver.Has(GetDriverVersion) {
+		r.version = printable(driver.Call(Call{Function: GetDriverVersion}).Text)
+	}
+	r.fieldIDs = fieldIDsOf(parseVersion(r.version))
 	return r, nil
 }
 
-// invoke makes a call, and times it where that is asked for.
-func (r *Reader) invoke(symbol string, call func() nvml.Return) nvml.Return {
-	if r.timed != nil {
-		defer func(began time.Time) { r.timed(symbol, time.Since(began)) }(time.Now())
+func initRemedy(ret Return) string {
+	switch ret {
+	case DriverNotLoaded:
+		return "The library is there, but the nvidia kernel module is not loaded, or this is the CUDA toolkit's stub"
+	case VersionMismatch:
+		return "The library and the kernel module are of different versions. Finish the driver upgrade: reload the module, or reboot"
+	case NoPermission, OperatingSystem:
+		return "The collector may not open /dev/nvidia*. Check its user and its device cgroup"
+	default:
+		return "See whether nvidia-smi works on the host. If it does, this container has lost its devices, " +
+			"as after systemctl daemon-reload: recreate it"
 	}
-	return recovering(call)
-}
-
-// LibraryPath is the file that was loaded, or empty if the loader does not say.
-func (r *Reader) LibraryPath() string {
-	path, _ := r.lib.file.Path()
-	return path
-}
-
-// branch is the driver's major version, or 0 if it is not known.
-func (r *Reader) branch() int {
-	major, _, _ := strings.Cut(r.driver, ".")
-	n, _ := strconv.Atoi(major)
-	return n
 }
 
 // Count returns the number of GPUs, including those that cannot be opened.
 func (r *Reader) Count() (int, *gpu.Failure) {
-	n, ret := r.lib.DeviceGetCount()
-	if ret == nvml.SUCCESS && n > maxGPUs {
-		ret = nvml.ERROR_UNKNOWN
+	answer := r.driver.Call(Call{Function: GetCount})
+	if answer.Return != Success {
+		return 0, failure(GetCount, answer.Return)
 	}
-	if ret != nvml.SUCCESS {
-		return 0, failure("nvmlDeviceGetCount_v2", ret)
+	if answer.Value > maxGPUs {
+		return 0, failure(GetCount, Unknown)
 	}
-	return n, nil
+	return int(answer.Value), nil
 }
 
 // Identify says which GPU is at an index now.
 func (r *Reader) Identify(index int) (gpu.Device, *gpu.Failure) {
-	handle, ret := r.lib.DeviceGetHandleByIndex(index)
-	if ret != nvml.SUCCESS {
-		return gpu.Device{}, failure("nvmlDeviceGetHandleByIndex_v2", ret)
+	handle := GPUAt(index)
+	if ret := r.driver.Call(Call{Function: GetHandleByIndex, Handle: handle}).Return; ret != Success {
+		return gpu.Device{}, failure(GetHandleByIndex, ret)
 	}
-	uuid, ret := handle.GetUUID()
-	if uuid = printable(uuid); ret == nvml.SUCCESS && uuid == "" {
-		ret = nvml.ERROR_UNKNOWN
+	answer := r.driver.Call(Call{Function: GetUUID, Handle: handle})
+	if answer.Return != Success {
+		return gpu.Device{}, failure(GetUUID, answer.Return)
 	}
-	if ret != nvml.SUCCESS {
-		return gpu.Device{}, failure("nvmlDeviceGetUUID", ret)
+	uuid := printable(answer.Text)
+	if uuid == "" {
+		return gpu.Device{}, failure(GetUUID, Unknown)
 	}
+
 	d := r.devices[uuid]
 	if d == nil {
 		d = newDevice(r, uuid)
 		r.devices[uuid] = d
 	}
-	d.handle, d.identity.Index = handle, index
+	d.handle = handle
+	d.identity.Index = index
+	d.begin()
 	if !d.described {
 		d.describe()
 	}
-	return d.identity, d.takeFatal()
+	return d.identity, d.fatal
+}
+
+// Request says how to read a GPU.
+type Request struct {
+	Depth gpu.Depth
+	// SkipProcesses leaves out the calls that lock every GPU.
+	SkipProcesses bool
+	// AfterGap says that the GPU has been left alone, so no window may reach back to its last reading.
+	AfterGap bool
 }
 
 // Read reads a GPU that Identify has returned. A failure means that nothing could be read.
-func (r *Reader) Read(uuid string, depth gpu.Depth) (gpu.Reading, *gpu.Failure) {
+func (r *Reader) Read(uuid string, request Request) (gpu.Reading, *gpu.Failure) {
 	d := r.devices[uuid]
 	if d == nil {
-		return gpu.Reading{}, failure("nvmlDeviceGetHandleByIndex_v2", nvml.ERROR_GPU_NOT_FOUND)
+		return gpu.Reading{}, failure(GetHandleByIndex, GPUNotFound)
 	}
-	return d.read(depth)
+	return d.read(request)
+}
+
+// coreFunctions give memory, power, temperature and utilization.
+var coreFunctions = []Function{GetMemoryInfoV2, GetPowerUsage, GetTemperature, GetUtilizationRates}
+
+// Answers reports whether a GPU gives a core reading. As a rule that takes one call.
+func (r *Reader) Answers(uuid string) bool {
+	d := r.devices[uuid]
+	if d == nil {
+		return false
+	}
+	d.begin()
+	for _, function := range coreFunctions {
+		if _, ok := d.get(function); ok {
+			return true
+		}
+	}
+	return false
 }
 
 // printable keeps a garbled string from the driver out of attributes, which must be valid UTF-8.

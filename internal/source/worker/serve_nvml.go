@@ -40,7 +40,9 @@ func start(cmd *exec.Cmd) error {
 }
 
 type server struct {
-	reader *nvml.Reader
+	reader     *nvml.Reader
+	subscribed map[string]bool
+	unheard    bool
 
 	mu      sync.Mutex
 	replies *gob.Encoder
@@ -54,7 +56,7 @@ func serve() {
 	syscall.CloseOnExec(requestFD)
 	syscall.CloseOnExec(replyFD)
 
-	s := &server{replies: gob.NewEncoder(os.NewFile(replyFD, "replies"))}
+	s := &server{subscribed: map[string]bool{}, replies: gob.NewEncoder(os.NewFile(replyFD, "replies"))}
 	batches := make(chan []request, 1)
 	go s.receive(batches)
 	// An init function is tied to the main thread, and waking that for each batch would cost two context switches.
@@ -96,23 +98,43 @@ func (s *server) answer(req request) reply {
 	r := reply{Op: req.Op}
 	switch req.Op {
 	case opOpen:
-		var err error
-		if s.reader, err = nvml.Open(req.LibraryPath, req.Wanted); err != nil {
-			r.OpenError, r.NoLibrary = err.Error(), errors.As(err, &nvml.NoLibraryError{})
+		library, err := nvml.Load(req.LibraryPath)
+		r.NoLibrary = err != nil
+		if err == nil {
+			r.LibraryPath = library.Path()
+			s.reader, err = nvml.Open(library, req.Wanted)
+		}
+		if err != nil {
+			r.OpenError = err.Error()
 			r.Failure, _ = errors.AsType[*gpu.Failure](err)
-		} else {
-			r.LibraryPath = s.reader.LibraryPath()
 		}
 	case opCount:
 		r.Count, r.Failure = s.reader.Count()
 	case opIdentify:
 		r.Device, r.Failure = s.reader.Identify(req.Index)
 	case opRead:
-		reading, failure := s.reader.Read(req.UUID, req.Depth)
-		r.Reading, r.Failure, r.Unheard = &reading, failure, s.reader.Unheard()
+		if !s.subscribed[req.UUID] {
+			s.subscribed[req.UUID] = s.reader.Subscribe(req.UUID) == nil
+			s.unheard = true
+		}
+		reading, failure := s.reader.Read(req.UUID, nvml.Request{Depth: req.Depth})
+		r.Reading, r.Failure, r.Unheard = &reading, failure, s.unheard
 	case opListen:
-		s.reader.Listen(func(xids []gpu.Xid) { s.send(reply{Op: opXids, Xids: xids}) })
+		s.unheard = false
+		if set := s.reader.TakeEventSet(); set != nil {
+			go s.listen(set)
+		}
 	default:
 	}
 	return r
+}
+
+func (s *server) listen(set *nvml.EventSet) {
+	for ; ; time.Sleep(50 * time.Millisecond) {
+		for _, e := range set.Next() {
+			if e.Kind == gpu.XidEvent {
+				s.send(reply{Op: opXids, Xids: []gpu.Xid{{UUID: e.UUID, Instance: e.Instance, Code: e.Xid, Count: e.Count}}})
+			}
+		}
+	}
 }
