@@ -188,9 +188,9 @@ attributes:
     enum: [gpu, memory]
     requirement_level: required
   hw.state:
-    description: The GPU's health.
+    description: The GPU's health. Only nvidia.gpu.node.device.count has the last two, for GPUs that have no hw.status.
     type: string
-    enum: [ok, degraded, failed]
+    enum: [ok, degraded, failed, unknown, asleep]
     requirement_level: required
   hw.type:
     description: The kind of hardware.
@@ -221,7 +221,7 @@ attributes:
     type: string
     requirement_level: conditionally_required
   nvidia.gpu.health.reason:
-    description: "Why the GPU is not ok. Failed: lost, stuck, crashed, reboot_required, reset_required, remap_failed, fatal_xid. Degraded: ecc_uncorrected, remap_pending, retirement_pending, thermal_slowdown, hw_slowdown, nvlink_down, fabric_unhealthy."
+    description: "Why the GPU is not ok. Failed: lost, stuck, crashed, reboot_required, reset_required, remap_failed, sram_threshold, fatal_xid, fabric_not_ready. Degraded: ecc_uncorrected, remap_pending, retirement_pending, thermal_slowdown, hw_slowdown, nvlink_down, fabric_unhealthy."
     type: string
     requirement_level: conditionally_required
   nvidia.gpu.mig.instance_id:
@@ -235,7 +235,7 @@ attributes:
   nvidia.gpu.node.state:
     description: Whether the node's GPUs can be read.
     type: string
-    enum: [ok, paused, no_driver, no_gpu]
+    enum: [ok, paused, no_driver, no_gpu, stalled]
     requirement_level: required
   nvidia.gpu.nvlink.link.index:
     description: The link's number.
@@ -387,6 +387,18 @@ metrics:
     stability: development
     unit: "1"
     gauge: {value_type: double}
+  nvidia.gpu.bar1.limit:
+    enabled: false
+    description: The size of BAR1.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.bar1.usage:
+    enabled: false
+    description: BAR1 memory in use. BAR1 is the window through which the CPU and other devices reach GPU memory.
+    stability: development
+    unit: By
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
   nvidia.gpu.busy.time:
     enabled: true
     description: Time the GPU was busy.
@@ -414,6 +426,12 @@ metrics:
     unit: "1"
     gauge: {value_type: double}
     attributes: [nvidia.gpu.engine.index, nvidia.gpu.engine.type]
+  nvidia.gpu.flop.utilization:
+    enabled: true
+    description: Share of the GPU's peak tensor throughput in use, as tensor activity times the SM clock over its limit. It is not a model's MFU. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
   nvidia.gpu.graphics_engine.utilization:
     enabled: true
     description: Share of the interval with any compute or graphics work. Needs GPM.
@@ -532,6 +550,12 @@ metrics:
     description: Share of time the MIG instance's SMs did any tensor work. Needs GPM.
     stability: development
     unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.module.power:
+    enabled: false
+    description: The power draw of the GPU's Grace module, with its CPU. GPUs of one module report the same figure, so do not add them up.
+    stability: development
+    unit: W
     gauge: {value_type: double}
   nvidia.gpu.node.device.count:
     enabled: true
@@ -653,6 +677,18 @@ metrics:
     stability: development
     unit: "{generation}"
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+  nvidia.gpu.pcie.link.max_generation:
+    enabled: true
+    description: The highest PCIe generation that the GPU and its slot have in common.
+    stability: development
+    unit: "{generation}"
+    gauge: {value_type: int}
+  nvidia.gpu.pcie.link.max_width:
+    enabled: true
+    description: The most PCIe lanes that the GPU and its slot have in common.
+    stability: development
+    unit: "{lane}"
+    gauge: {value_type: int}
   nvidia.gpu.pcie.link.width:
     enabled: true
     description: PCIe lanes in use.
@@ -665,6 +701,19 @@ metrics:
     stability: development
     unit: "{replay}"
     sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.pcie.throughput:
+    enabled: false
+    description: PCIe traffic. With GPM it is the mean over the interval. Without, it covers 20 ms, and each direction delays the reading by that much.
+    stability: development
+    unit: By/s
+    gauge: {value_type: double}
+    attributes: [network.io.direction]
+  nvidia.gpu.performance_state:
+    enabled: false
+    description: The P-state, from 0 for the fastest to 15 for the slowest.
+    stability: development
+    unit: "{state}"
+    gauge: {value_type: int}
   nvidia.gpu.pipe.utilization:
     enabled: true
     description: Share of time this SM pipe was active. Needs GPM.
@@ -693,6 +742,12 @@ metrics:
   nvidia.gpu.sm.clock:
     enabled: true
     description: The SM clock.
+    stability: development
+    unit: Hz
+    gauge: {value_type: double}
+  nvidia.gpu.sm.clock.limit:
+    enabled: true
+    description: The highest SM clock that the GPU has.
     stability: development
     unit: Hz
     gauge: {value_type: double}
@@ -739,6 +794,12 @@ metrics:
     unit: "1"
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
     attributes: [nvidia.gpu.throttle.reason]
+  nvidia.gpu.throttle.mask:
+    enabled: false
+    description: All of the driver's reasons for holding the clocks down, as NVML's bit mask. Not from nvidia-smi.
+    stability: development
+    unit: "{mask}"
+    gauge: {value_type: int}
   nvidia.gpu.throttle.time:
     enabled: true
     description: Time the clocks were held down for this reason.

@@ -267,6 +267,46 @@ func (ms *NvidiaGpuAllocationShareMetricConfig) Unmarshal(parser *confmap.Conf) 
 	return nil
 }
 
+// NvidiaGpuBar1LimitMetricConfig provides config for the nvidia.gpu.bar1.limit metric.
+type NvidiaGpuBar1LimitMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuBar1LimitMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuBar1UsageMetricConfig provides config for the nvidia.gpu.bar1.usage metric.
+type NvidiaGpuBar1UsageMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuBar1UsageMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuBusyTimeMetricConfig provides config for the nvidia.gpu.busy.time metric.
 type NvidiaGpuBusyTimeMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -334,6 +374,26 @@ type NvidiaGpuEngineUtilizationMetricConfig struct {
 }
 
 func (ms *NvidiaGpuEngineUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuFlopUtilizationMetricConfig provides config for the nvidia.gpu.flop.utilization metric.
+type NvidiaGpuFlopUtilizationMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuFlopUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -727,6 +787,26 @@ func (ms *NvidiaGpuMigTensorPipeUtilizationMetricConfig) Unmarshal(parser *confm
 	return nil
 }
 
+// NvidiaGpuModulePowerMetricConfig provides config for the nvidia.gpu.module.power metric.
+type NvidiaGpuModulePowerMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuModulePowerMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuNodeDeviceCountMetricConfig provides config for the nvidia.gpu.node.device.count metric.
 type NvidiaGpuNodeDeviceCountMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1107,6 +1187,46 @@ func (ms *NvidiaGpuPcieLinkGenerationMetricConfig) Unmarshal(parser *confmap.Con
 	return nil
 }
 
+// NvidiaGpuPcieLinkMaxGenerationMetricConfig provides config for the nvidia.gpu.pcie.link.max_generation metric.
+type NvidiaGpuPcieLinkMaxGenerationMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuPcieLinkMaxGenerationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuPcieLinkMaxWidthMetricConfig provides config for the nvidia.gpu.pcie.link.max_width metric.
+type NvidiaGpuPcieLinkMaxWidthMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuPcieLinkMaxWidthMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuPcieLinkWidthMetricConfig provides config for the nvidia.gpu.pcie.link.width metric.
 type NvidiaGpuPcieLinkWidthMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1134,6 +1254,46 @@ type NvidiaGpuPcieReplayMetricConfig struct {
 }
 
 func (ms *NvidiaGpuPcieReplayMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuPcieThroughputMetricConfig provides config for the nvidia.gpu.pcie.throughput metric.
+type NvidiaGpuPcieThroughputMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuPcieThroughputMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuPerformanceStateMetricConfig provides config for the nvidia.gpu.performance_state metric.
+type NvidiaGpuPerformanceStateMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuPerformanceStateMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -1234,6 +1394,26 @@ type NvidiaGpuSmClockMetricConfig struct {
 }
 
 func (ms *NvidiaGpuSmClockMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuSmClockLimitMetricConfig provides config for the nvidia.gpu.sm.clock.limit metric.
+type NvidiaGpuSmClockLimitMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuSmClockLimitMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -1374,6 +1554,26 @@ type NvidiaGpuThrottleActiveMetricConfig struct {
 }
 
 func (ms *NvidiaGpuThrottleActiveMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuThrottleMaskMetricConfig provides config for the nvidia.gpu.throttle.mask metric.
+type NvidiaGpuThrottleMaskMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuThrottleMaskMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -2062,10 +2262,13 @@ type MetricsConfig struct {
 	HwStatus                                 HwStatusMetricConfig                                 `mapstructure:"hw.status"`
 	HwTemperature                            HwTemperatureMetricConfig                            `mapstructure:"hw.temperature"`
 	NvidiaGpuAllocationShare                 NvidiaGpuAllocationShareMetricConfig                 `mapstructure:"nvidia.gpu.allocation.share"`
+	NvidiaGpuBar1Limit                       NvidiaGpuBar1LimitMetricConfig                       `mapstructure:"nvidia.gpu.bar1.limit"`
+	NvidiaGpuBar1Usage                       NvidiaGpuBar1UsageMetricConfig                       `mapstructure:"nvidia.gpu.bar1.usage"`
 	NvidiaGpuBusyTime                        NvidiaGpuBusyTimeMetricConfig                        `mapstructure:"nvidia.gpu.busy.time"`
 	NvidiaGpuC2cIo                           NvidiaGpuC2cIoMetricConfig                           `mapstructure:"nvidia.gpu.c2c.io"`
 	NvidiaGpuCacheHitRatio                   NvidiaGpuCacheHitRatioMetricConfig                   `mapstructure:"nvidia.gpu.cache.hit_ratio"`
 	NvidiaGpuEngineUtilization               NvidiaGpuEngineUtilizationMetricConfig               `mapstructure:"nvidia.gpu.engine.utilization"`
+	NvidiaGpuFlopUtilization                 NvidiaGpuFlopUtilizationMetricConfig                 `mapstructure:"nvidia.gpu.flop.utilization"`
 	NvidiaGpuGraphicsEngineUtilization       NvidiaGpuGraphicsEngineUtilizationMetricConfig       `mapstructure:"nvidia.gpu.graphics_engine.utilization"`
 	NvidiaGpuHealthIssue                     NvidiaGpuHealthIssueMetricConfig                     `mapstructure:"nvidia.gpu.health.issue"`
 	NvidiaGpuInfo                            NvidiaGpuInfoMetricConfig                            `mapstructure:"nvidia.gpu.info"`
@@ -2085,6 +2288,7 @@ type MetricsConfig struct {
 	NvidiaGpuMigSmOccupancy                  NvidiaGpuMigSmOccupancyMetricConfig                  `mapstructure:"nvidia.gpu.mig.sm.occupancy"`
 	NvidiaGpuMigSmUtilization                NvidiaGpuMigSmUtilizationMetricConfig                `mapstructure:"nvidia.gpu.mig.sm.utilization"`
 	NvidiaGpuMigTensorPipeUtilization        NvidiaGpuMigTensorPipeUtilizationMetricConfig        `mapstructure:"nvidia.gpu.mig.tensor_pipe.utilization"`
+	NvidiaGpuModulePower                     NvidiaGpuModulePowerMetricConfig                     `mapstructure:"nvidia.gpu.module.power"`
 	NvidiaGpuNodeDeviceCount                 NvidiaGpuNodeDeviceCountMetricConfig                 `mapstructure:"nvidia.gpu.node.device.count"`
 	NvidiaGpuNodeInfo                        NvidiaGpuNodeInfoMetricConfig                        `mapstructure:"nvidia.gpu.node.info"`
 	NvidiaGpuNodeMemoryFree                  NvidiaGpuNodeMemoryFreeMetricConfig                  `mapstructure:"nvidia.gpu.node.memory.free"`
@@ -2104,13 +2308,18 @@ type MetricsConfig struct {
 	NvidiaGpuNvlinkIo                        NvidiaGpuNvlinkIoMetricConfig                        `mapstructure:"nvidia.gpu.nvlink.io"`
 	NvidiaGpuNvlinkLinkIo                    NvidiaGpuNvlinkLinkIoMetricConfig                    `mapstructure:"nvidia.gpu.nvlink.link.io"`
 	NvidiaGpuPcieLinkGeneration              NvidiaGpuPcieLinkGenerationMetricConfig              `mapstructure:"nvidia.gpu.pcie.link.generation"`
+	NvidiaGpuPcieLinkMaxGeneration           NvidiaGpuPcieLinkMaxGenerationMetricConfig           `mapstructure:"nvidia.gpu.pcie.link.max_generation"`
+	NvidiaGpuPcieLinkMaxWidth                NvidiaGpuPcieLinkMaxWidthMetricConfig                `mapstructure:"nvidia.gpu.pcie.link.max_width"`
 	NvidiaGpuPcieLinkWidth                   NvidiaGpuPcieLinkWidthMetricConfig                   `mapstructure:"nvidia.gpu.pcie.link.width"`
 	NvidiaGpuPcieReplay                      NvidiaGpuPcieReplayMetricConfig                      `mapstructure:"nvidia.gpu.pcie.replay"`
+	NvidiaGpuPcieThroughput                  NvidiaGpuPcieThroughputMetricConfig                  `mapstructure:"nvidia.gpu.pcie.throughput"`
+	NvidiaGpuPerformanceState                NvidiaGpuPerformanceStateMetricConfig                `mapstructure:"nvidia.gpu.performance_state"`
 	NvidiaGpuPipeUtilization                 NvidiaGpuPipeUtilizationMetricConfig                 `mapstructure:"nvidia.gpu.pipe.utilization"`
 	NvidiaGpuPowerLimit                      NvidiaGpuPowerLimitMetricConfig                      `mapstructure:"nvidia.gpu.power.limit"`
 	NvidiaGpuProcessComputeUtilization       NvidiaGpuProcessComputeUtilizationMetricConfig       `mapstructure:"nvidia.gpu.process.compute.utilization"`
 	NvidiaGpuProcessMemoryUsage              NvidiaGpuProcessMemoryUsageMetricConfig              `mapstructure:"nvidia.gpu.process.memory.usage"`
 	NvidiaGpuSmClock                         NvidiaGpuSmClockMetricConfig                         `mapstructure:"nvidia.gpu.sm.clock"`
+	NvidiaGpuSmClockLimit                    NvidiaGpuSmClockLimitMetricConfig                    `mapstructure:"nvidia.gpu.sm.clock.limit"`
 	NvidiaGpuSmOccupancy                     NvidiaGpuSmOccupancyMetricConfig                     `mapstructure:"nvidia.gpu.sm.occupancy"`
 	NvidiaGpuSmTime                          NvidiaGpuSmTimeMetricConfig                          `mapstructure:"nvidia.gpu.sm.time"`
 	NvidiaGpuSmUtilization                   NvidiaGpuSmUtilizationMetricConfig                   `mapstructure:"nvidia.gpu.sm.utilization"`
@@ -2118,6 +2327,7 @@ type MetricsConfig struct {
 	NvidiaGpuTensorPipeTime                  NvidiaGpuTensorPipeTimeMetricConfig                  `mapstructure:"nvidia.gpu.tensor_pipe.time"`
 	NvidiaGpuTensorPipeUtilization           NvidiaGpuTensorPipeUtilizationMetricConfig           `mapstructure:"nvidia.gpu.tensor_pipe.utilization"`
 	NvidiaGpuThrottleActive                  NvidiaGpuThrottleActiveMetricConfig                  `mapstructure:"nvidia.gpu.throttle.active"`
+	NvidiaGpuThrottleMask                    NvidiaGpuThrottleMaskMetricConfig                    `mapstructure:"nvidia.gpu.throttle.mask"`
 	NvidiaGpuThrottleTime                    NvidiaGpuThrottleTimeMetricConfig                    `mapstructure:"nvidia.gpu.throttle.time"`
 	NvidiaGpuWorkloadAllocationShare         NvidiaGpuWorkloadAllocationShareMetricConfig         `mapstructure:"nvidia.gpu.workload.allocation.share"`
 	NvidiaGpuWorkloadAllocationTime          NvidiaGpuWorkloadAllocationTimeMetricConfig          `mapstructure:"nvidia.gpu.workload.allocation.time"`
@@ -2194,6 +2404,12 @@ func DefaultMetricsConfig() MetricsConfig {
 		NvidiaGpuAllocationShare: NvidiaGpuAllocationShareMetricConfig{
 			Enabled: true,
 		},
+		NvidiaGpuBar1Limit: NvidiaGpuBar1LimitMetricConfig{
+			Enabled: false,
+		},
+		NvidiaGpuBar1Usage: NvidiaGpuBar1UsageMetricConfig{
+			Enabled: false,
+		},
 		NvidiaGpuBusyTime: NvidiaGpuBusyTimeMetricConfig{
 			Enabled: true,
 		},
@@ -2205,6 +2421,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		},
 		NvidiaGpuEngineUtilization: NvidiaGpuEngineUtilizationMetricConfig{
 			Enabled: false,
+		},
+		NvidiaGpuFlopUtilization: NvidiaGpuFlopUtilizationMetricConfig{
+			Enabled: true,
 		},
 		NvidiaGpuGraphicsEngineUtilization: NvidiaGpuGraphicsEngineUtilizationMetricConfig{
 			Enabled: true,
@@ -2263,6 +2482,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		NvidiaGpuMigTensorPipeUtilization: NvidiaGpuMigTensorPipeUtilizationMetricConfig{
 			Enabled: true,
 		},
+		NvidiaGpuModulePower: NvidiaGpuModulePowerMetricConfig{
+			Enabled: false,
+		},
 		NvidiaGpuNodeDeviceCount: NvidiaGpuNodeDeviceCountMetricConfig{
 			Enabled: true,
 		},
@@ -2320,11 +2542,23 @@ func DefaultMetricsConfig() MetricsConfig {
 		NvidiaGpuPcieLinkGeneration: NvidiaGpuPcieLinkGenerationMetricConfig{
 			Enabled: true,
 		},
+		NvidiaGpuPcieLinkMaxGeneration: NvidiaGpuPcieLinkMaxGenerationMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuPcieLinkMaxWidth: NvidiaGpuPcieLinkMaxWidthMetricConfig{
+			Enabled: true,
+		},
 		NvidiaGpuPcieLinkWidth: NvidiaGpuPcieLinkWidthMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuPcieReplay: NvidiaGpuPcieReplayMetricConfig{
 			Enabled: true,
+		},
+		NvidiaGpuPcieThroughput: NvidiaGpuPcieThroughputMetricConfig{
+			Enabled: false,
+		},
+		NvidiaGpuPerformanceState: NvidiaGpuPerformanceStateMetricConfig{
+			Enabled: false,
 		},
 		NvidiaGpuPipeUtilization: NvidiaGpuPipeUtilizationMetricConfig{
 			Enabled: true,
@@ -2339,6 +2573,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: false,
 		},
 		NvidiaGpuSmClock: NvidiaGpuSmClockMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuSmClockLimit: NvidiaGpuSmClockLimitMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuSmOccupancy: NvidiaGpuSmOccupancyMetricConfig{
@@ -2361,6 +2598,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		},
 		NvidiaGpuThrottleActive: NvidiaGpuThrottleActiveMetricConfig{
 			Enabled: true,
+		},
+		NvidiaGpuThrottleMask: NvidiaGpuThrottleMaskMetricConfig{
+			Enabled: false,
 		},
 		NvidiaGpuThrottleTime: NvidiaGpuThrottleTimeMetricConfig{
 			Enabled: true,

@@ -65,6 +65,12 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuAllocationShare: NvidiaGpuAllocationShareMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuBar1Limit: NvidiaGpuBar1LimitMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuBar1Usage: NvidiaGpuBar1UsageMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuBusyTime: NvidiaGpuBusyTimeMetricConfig{
 						Enabled: true,
 					},
@@ -75,6 +81,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuEngineUtilization: NvidiaGpuEngineUtilizationMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuFlopUtilization: NvidiaGpuFlopUtilizationMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuGraphicsEngineUtilization: NvidiaGpuGraphicsEngineUtilizationMetricConfig{
@@ -134,6 +143,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuMigTensorPipeUtilization: NvidiaGpuMigTensorPipeUtilizationMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuModulePower: NvidiaGpuModulePowerMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuNodeDeviceCount: NvidiaGpuNodeDeviceCountMetricConfig{
 						Enabled: true,
 					},
@@ -191,10 +203,22 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuPcieLinkGeneration: NvidiaGpuPcieLinkGenerationMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuPcieLinkMaxGeneration: NvidiaGpuPcieLinkMaxGenerationMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuPcieLinkMaxWidth: NvidiaGpuPcieLinkMaxWidthMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuPcieLinkWidth: NvidiaGpuPcieLinkWidthMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuPcieReplay: NvidiaGpuPcieReplayMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuPcieThroughput: NvidiaGpuPcieThroughputMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuPerformanceState: NvidiaGpuPerformanceStateMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuPipeUtilization: NvidiaGpuPipeUtilizationMetricConfig{
@@ -210,6 +234,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuSmClock: NvidiaGpuSmClockMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuSmClockLimit: NvidiaGpuSmClockLimitMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuSmOccupancy: NvidiaGpuSmOccupancyMetricConfig{
@@ -231,6 +258,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuThrottleActive: NvidiaGpuThrottleActiveMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuThrottleMask: NvidiaGpuThrottleMaskMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuThrottleTime: NvidiaGpuThrottleTimeMetricConfig{
@@ -415,6 +445,12 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuAllocationShare: NvidiaGpuAllocationShareMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuBar1Limit: NvidiaGpuBar1LimitMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuBar1Usage: NvidiaGpuBar1UsageMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuBusyTime: NvidiaGpuBusyTimeMetricConfig{
 						Enabled: false,
 					},
@@ -425,6 +461,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					NvidiaGpuEngineUtilization: NvidiaGpuEngineUtilizationMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuFlopUtilization: NvidiaGpuFlopUtilizationMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuGraphicsEngineUtilization: NvidiaGpuGraphicsEngineUtilizationMetricConfig{
@@ -484,6 +523,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuMigTensorPipeUtilization: NvidiaGpuMigTensorPipeUtilizationMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuModulePower: NvidiaGpuModulePowerMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuNodeDeviceCount: NvidiaGpuNodeDeviceCountMetricConfig{
 						Enabled: false,
 					},
@@ -541,10 +583,22 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuPcieLinkGeneration: NvidiaGpuPcieLinkGenerationMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuPcieLinkMaxGeneration: NvidiaGpuPcieLinkMaxGenerationMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuPcieLinkMaxWidth: NvidiaGpuPcieLinkMaxWidthMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuPcieLinkWidth: NvidiaGpuPcieLinkWidthMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuPcieReplay: NvidiaGpuPcieReplayMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuPcieThroughput: NvidiaGpuPcieThroughputMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuPerformanceState: NvidiaGpuPerformanceStateMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuPipeUtilization: NvidiaGpuPipeUtilizationMetricConfig{
@@ -560,6 +614,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					NvidiaGpuSmClock: NvidiaGpuSmClockMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuSmClockLimit: NvidiaGpuSmClockLimitMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuSmOccupancy: NvidiaGpuSmOccupancyMetricConfig{
@@ -581,6 +638,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					NvidiaGpuThrottleActive: NvidiaGpuThrottleActiveMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuThrottleMask: NvidiaGpuThrottleMaskMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuThrottleTime: NvidiaGpuThrottleTimeMetricConfig{
@@ -726,7 +786,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, NvidiaGpuXidLastMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBar1LimitMetricConfig{}, NvidiaGpuBar1UsageMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuFlopUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuModulePowerMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxWidthMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPcieThroughputMetricConfig{}, NvidiaGpuPerformanceStateMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmClockLimitMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleMaskMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, NvidiaGpuXidLastMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

@@ -154,6 +154,8 @@ const (
 	AttributeHwStateOk
 	AttributeHwStateDegraded
 	AttributeHwStateFailed
+	AttributeHwStateUnknown
+	AttributeHwStateAsleep
 )
 
 // String returns the string representation of the AttributeHwState.
@@ -165,6 +167,10 @@ func (av AttributeHwState) String() string {
 		return "degraded"
 	case AttributeHwStateFailed:
 		return "failed"
+	case AttributeHwStateUnknown:
+		return "unknown"
+	case AttributeHwStateAsleep:
+		return "asleep"
 	}
 	return ""
 }
@@ -174,6 +180,8 @@ var MapAttributeHwState = map[string]AttributeHwState{
 	"ok":       AttributeHwStateOk,
 	"degraded": AttributeHwStateDegraded,
 	"failed":   AttributeHwStateFailed,
+	"unknown":  AttributeHwStateUnknown,
+	"asleep":   AttributeHwStateAsleep,
 }
 
 // AttributeHwType specifies the value hw.type attribute.
@@ -297,6 +305,7 @@ const (
 	AttributeNvidiaGpuNodeStatePaused
 	AttributeNvidiaGpuNodeStateNoDriver
 	AttributeNvidiaGpuNodeStateNoGpu
+	AttributeNvidiaGpuNodeStateStalled
 )
 
 // String returns the string representation of the AttributeNvidiaGpuNodeState.
@@ -310,6 +319,8 @@ func (av AttributeNvidiaGpuNodeState) String() string {
 		return "no_driver"
 	case AttributeNvidiaGpuNodeStateNoGpu:
 		return "no_gpu"
+	case AttributeNvidiaGpuNodeStateStalled:
+		return "stalled"
 	}
 	return ""
 }
@@ -320,6 +331,7 @@ var MapAttributeNvidiaGpuNodeState = map[string]AttributeNvidiaGpuNodeState{
 	"paused":    AttributeNvidiaGpuNodeStatePaused,
 	"no_driver": AttributeNvidiaGpuNodeStateNoDriver,
 	"no_gpu":    AttributeNvidiaGpuNodeStateNoGpu,
+	"stalled":   AttributeNvidiaGpuNodeStateStalled,
 }
 
 // AttributeNvidiaGpuPipeType specifies the value nvidia.gpu.pipe.type attribute.
@@ -555,6 +567,12 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuAllocationShare: metricInfo{
 		Name: "nvidia.gpu.allocation.share",
 	},
+	NvidiaGpuBar1Limit: metricInfo{
+		Name: "nvidia.gpu.bar1.limit",
+	},
+	NvidiaGpuBar1Usage: metricInfo{
+		Name: "nvidia.gpu.bar1.usage",
+	},
 	NvidiaGpuBusyTime: metricInfo{
 		Name: "nvidia.gpu.busy.time",
 	},
@@ -569,6 +587,9 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuEngineUtilization: metricInfo{
 		Name:       "nvidia.gpu.engine.utilization",
 		Attributes: []string{"nvidia.gpu.engine.index", "nvidia.gpu.engine.type"},
+	},
+	NvidiaGpuFlopUtilization: metricInfo{
+		Name: "nvidia.gpu.flop.utilization",
 	},
 	NvidiaGpuGraphicsEngineUtilization: metricInfo{
 		Name: "nvidia.gpu.graphics_engine.utilization",
@@ -631,6 +652,9 @@ var MetricsInfo = metricsInfo{
 	},
 	NvidiaGpuMigTensorPipeUtilization: metricInfo{
 		Name: "nvidia.gpu.mig.tensor_pipe.utilization",
+	},
+	NvidiaGpuModulePower: metricInfo{
+		Name: "nvidia.gpu.module.power",
 	},
 	NvidiaGpuNodeDeviceCount: metricInfo{
 		Name:       "nvidia.gpu.node.device.count",
@@ -695,11 +719,24 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuPcieLinkGeneration: metricInfo{
 		Name: "nvidia.gpu.pcie.link.generation",
 	},
+	NvidiaGpuPcieLinkMaxGeneration: metricInfo{
+		Name: "nvidia.gpu.pcie.link.max_generation",
+	},
+	NvidiaGpuPcieLinkMaxWidth: metricInfo{
+		Name: "nvidia.gpu.pcie.link.max_width",
+	},
 	NvidiaGpuPcieLinkWidth: metricInfo{
 		Name: "nvidia.gpu.pcie.link.width",
 	},
 	NvidiaGpuPcieReplay: metricInfo{
 		Name: "nvidia.gpu.pcie.replay",
+	},
+	NvidiaGpuPcieThroughput: metricInfo{
+		Name:       "nvidia.gpu.pcie.throughput",
+		Attributes: []string{"network.io.direction"},
+	},
+	NvidiaGpuPerformanceState: metricInfo{
+		Name: "nvidia.gpu.performance_state",
 	},
 	NvidiaGpuPipeUtilization: metricInfo{
 		Name:       "nvidia.gpu.pipe.utilization",
@@ -716,6 +753,9 @@ var MetricsInfo = metricsInfo{
 	},
 	NvidiaGpuSmClock: metricInfo{
 		Name: "nvidia.gpu.sm.clock",
+	},
+	NvidiaGpuSmClockLimit: metricInfo{
+		Name: "nvidia.gpu.sm.clock.limit",
 	},
 	NvidiaGpuSmOccupancy: metricInfo{
 		Name: "nvidia.gpu.sm.occupancy",
@@ -738,6 +778,9 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuThrottleActive: metricInfo{
 		Name:       "nvidia.gpu.throttle.active",
 		Attributes: []string{"nvidia.gpu.throttle.reason"},
+	},
+	NvidiaGpuThrottleMask: metricInfo{
+		Name: "nvidia.gpu.throttle.mask",
 	},
 	NvidiaGpuThrottleTime: metricInfo{
 		Name:       "nvidia.gpu.throttle.time",
@@ -860,10 +903,13 @@ type metricsInfo struct {
 	HwStatus                                 metricInfo
 	HwTemperature                            metricInfo
 	NvidiaGpuAllocationShare                 metricInfo
+	NvidiaGpuBar1Limit                       metricInfo
+	NvidiaGpuBar1Usage                       metricInfo
 	NvidiaGpuBusyTime                        metricInfo
 	NvidiaGpuC2cIo                           metricInfo
 	NvidiaGpuCacheHitRatio                   metricInfo
 	NvidiaGpuEngineUtilization               metricInfo
+	NvidiaGpuFlopUtilization                 metricInfo
 	NvidiaGpuGraphicsEngineUtilization       metricInfo
 	NvidiaGpuHealthIssue                     metricInfo
 	NvidiaGpuInfo                            metricInfo
@@ -883,6 +929,7 @@ type metricsInfo struct {
 	NvidiaGpuMigSmOccupancy                  metricInfo
 	NvidiaGpuMigSmUtilization                metricInfo
 	NvidiaGpuMigTensorPipeUtilization        metricInfo
+	NvidiaGpuModulePower                     metricInfo
 	NvidiaGpuNodeDeviceCount                 metricInfo
 	NvidiaGpuNodeInfo                        metricInfo
 	NvidiaGpuNodeMemoryFree                  metricInfo
@@ -902,13 +949,18 @@ type metricsInfo struct {
 	NvidiaGpuNvlinkIo                        metricInfo
 	NvidiaGpuNvlinkLinkIo                    metricInfo
 	NvidiaGpuPcieLinkGeneration              metricInfo
+	NvidiaGpuPcieLinkMaxGeneration           metricInfo
+	NvidiaGpuPcieLinkMaxWidth                metricInfo
 	NvidiaGpuPcieLinkWidth                   metricInfo
 	NvidiaGpuPcieReplay                      metricInfo
+	NvidiaGpuPcieThroughput                  metricInfo
+	NvidiaGpuPerformanceState                metricInfo
 	NvidiaGpuPipeUtilization                 metricInfo
 	NvidiaGpuPowerLimit                      metricInfo
 	NvidiaGpuProcessComputeUtilization       metricInfo
 	NvidiaGpuProcessMemoryUsage              metricInfo
 	NvidiaGpuSmClock                         metricInfo
+	NvidiaGpuSmClockLimit                    metricInfo
 	NvidiaGpuSmOccupancy                     metricInfo
 	NvidiaGpuSmTime                          metricInfo
 	NvidiaGpuSmUtilization                   metricInfo
@@ -916,6 +968,7 @@ type metricsInfo struct {
 	NvidiaGpuTensorPipeTime                  metricInfo
 	NvidiaGpuTensorPipeUtilization           metricInfo
 	NvidiaGpuThrottleActive                  metricInfo
+	NvidiaGpuThrottleMask                    metricInfo
 	NvidiaGpuThrottleTime                    metricInfo
 	NvidiaGpuWorkloadAllocationShare         metricInfo
 	NvidiaGpuWorkloadAllocationTime          metricInfo
@@ -1686,6 +1739,110 @@ func newMetricNvidiaGpuAllocationShare(cfg NvidiaGpuAllocationShareMetricConfig)
 	return m
 }
 
+type metricNvidiaGpuBar1Limit struct {
+	data     pmetric.Metric                 // data buffer for generated metric.
+	config   NvidiaGpuBar1LimitMetricConfig // metric config provided by user.
+	capacity int                            // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.bar1.limit metric with initial data.
+func (m *metricNvidiaGpuBar1Limit) init() {
+	m.data.SetName("nvidia.gpu.bar1.limit")
+	m.data.SetDescription("The size of BAR1.")
+	m.data.SetUnit("By")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+}
+
+func (m *metricNvidiaGpuBar1Limit) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuBar1Limit) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuBar1Limit) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuBar1Limit(cfg NvidiaGpuBar1LimitMetricConfig) metricNvidiaGpuBar1Limit {
+	m := metricNvidiaGpuBar1Limit{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuBar1Usage struct {
+	data     pmetric.Metric                 // data buffer for generated metric.
+	config   NvidiaGpuBar1UsageMetricConfig // metric config provided by user.
+	capacity int                            // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.bar1.usage metric with initial data.
+func (m *metricNvidiaGpuBar1Usage) init() {
+	m.data.SetName("nvidia.gpu.bar1.usage")
+	m.data.SetDescription("BAR1 memory in use. BAR1 is the window through which the CPU and other devices reach GPU memory.")
+	m.data.SetUnit("By")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+}
+
+func (m *metricNvidiaGpuBar1Usage) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuBar1Usage) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuBar1Usage) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuBar1Usage(cfg NvidiaGpuBar1UsageMetricConfig) metricNvidiaGpuBar1Usage {
+	m := metricNvidiaGpuBar1Usage{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricNvidiaGpuBusyTime struct {
 	data     pmetric.Metric                // data buffer for generated metric.
 	config   NvidiaGpuBusyTimeMetricConfig // metric config provided by user.
@@ -1889,6 +2046,56 @@ func (m *metricNvidiaGpuEngineUtilization) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuEngineUtilization(cfg NvidiaGpuEngineUtilizationMetricConfig) metricNvidiaGpuEngineUtilization {
 	m := metricNvidiaGpuEngineUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuFlopUtilization struct {
+	data     pmetric.Metric                       // data buffer for generated metric.
+	config   NvidiaGpuFlopUtilizationMetricConfig // metric config provided by user.
+	capacity int                                  // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.flop.utilization metric with initial data.
+func (m *metricNvidiaGpuFlopUtilization) init() {
+	m.data.SetName("nvidia.gpu.flop.utilization")
+	m.data.SetDescription("Share of the GPU's peak tensor throughput in use, as tensor activity times the SM clock over its limit. It is not a model's MFU. Needs GPM.")
+	m.data.SetUnit("1")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuFlopUtilization) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuFlopUtilization) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuFlopUtilization) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuFlopUtilization(cfg NvidiaGpuFlopUtilizationMetricConfig) metricNvidiaGpuFlopUtilization {
+	m := metricNvidiaGpuFlopUtilization{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -2869,6 +3076,56 @@ func (m *metricNvidiaGpuMigTensorPipeUtilization) emit(metrics pmetric.MetricSli
 
 func newMetricNvidiaGpuMigTensorPipeUtilization(cfg NvidiaGpuMigTensorPipeUtilizationMetricConfig) metricNvidiaGpuMigTensorPipeUtilization {
 	m := metricNvidiaGpuMigTensorPipeUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuModulePower struct {
+	data     pmetric.Metric                   // data buffer for generated metric.
+	config   NvidiaGpuModulePowerMetricConfig // metric config provided by user.
+	capacity int                              // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.module.power metric with initial data.
+func (m *metricNvidiaGpuModulePower) init() {
+	m.data.SetName("nvidia.gpu.module.power")
+	m.data.SetDescription("The power draw of the GPU's Grace module, with its CPU. GPUs of one module report the same figure, so do not add them up.")
+	m.data.SetUnit("W")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuModulePower) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuModulePower) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuModulePower) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuModulePower(cfg NvidiaGpuModulePowerMetricConfig) metricNvidiaGpuModulePower {
+	m := metricNvidiaGpuModulePower{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -3875,6 +4132,106 @@ func newMetricNvidiaGpuPcieLinkGeneration(cfg NvidiaGpuPcieLinkGenerationMetricC
 	return m
 }
 
+type metricNvidiaGpuPcieLinkMaxGeneration struct {
+	data     pmetric.Metric                             // data buffer for generated metric.
+	config   NvidiaGpuPcieLinkMaxGenerationMetricConfig // metric config provided by user.
+	capacity int                                        // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.pcie.link.max_generation metric with initial data.
+func (m *metricNvidiaGpuPcieLinkMaxGeneration) init() {
+	m.data.SetName("nvidia.gpu.pcie.link.max_generation")
+	m.data.SetDescription("The highest PCIe generation that the GPU and its slot have in common.")
+	m.data.SetUnit("{generation}")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuPcieLinkMaxGeneration) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuPcieLinkMaxGeneration) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuPcieLinkMaxGeneration) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuPcieLinkMaxGeneration(cfg NvidiaGpuPcieLinkMaxGenerationMetricConfig) metricNvidiaGpuPcieLinkMaxGeneration {
+	m := metricNvidiaGpuPcieLinkMaxGeneration{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuPcieLinkMaxWidth struct {
+	data     pmetric.Metric                        // data buffer for generated metric.
+	config   NvidiaGpuPcieLinkMaxWidthMetricConfig // metric config provided by user.
+	capacity int                                   // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.pcie.link.max_width metric with initial data.
+func (m *metricNvidiaGpuPcieLinkMaxWidth) init() {
+	m.data.SetName("nvidia.gpu.pcie.link.max_width")
+	m.data.SetDescription("The most PCIe lanes that the GPU and its slot have in common.")
+	m.data.SetUnit("{lane}")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuPcieLinkMaxWidth) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuPcieLinkMaxWidth) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuPcieLinkMaxWidth) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuPcieLinkMaxWidth(cfg NvidiaGpuPcieLinkMaxWidthMetricConfig) metricNvidiaGpuPcieLinkMaxWidth {
+	m := metricNvidiaGpuPcieLinkMaxWidth{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricNvidiaGpuPcieLinkWidth struct {
 	data     pmetric.Metric                     // data buffer for generated metric.
 	config   NvidiaGpuPcieLinkWidthMetricConfig // metric config provided by user.
@@ -3971,6 +4328,108 @@ func (m *metricNvidiaGpuPcieReplay) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuPcieReplay(cfg NvidiaGpuPcieReplayMetricConfig) metricNvidiaGpuPcieReplay {
 	m := metricNvidiaGpuPcieReplay{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuPcieThroughput struct {
+	data     pmetric.Metric                      // data buffer for generated metric.
+	config   NvidiaGpuPcieThroughputMetricConfig // metric config provided by user.
+	capacity int                                 // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.pcie.throughput metric with initial data.
+func (m *metricNvidiaGpuPcieThroughput) init() {
+	m.data.SetName("nvidia.gpu.pcie.throughput")
+	m.data.SetDescription("PCIe traffic. With GPM it is the mean over the interval. Without, it covers 20 ms, and each direction delays the reading by that much.")
+	m.data.SetUnit("By/s")
+	m.data.SetEmptyGauge()
+	m.data.Gauge().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuPcieThroughput) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, networkIoDirectionAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	dp.Attributes().PutStr("network.io.direction", networkIoDirectionAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuPcieThroughput) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuPcieThroughput) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuPcieThroughput(cfg NvidiaGpuPcieThroughputMetricConfig) metricNvidiaGpuPcieThroughput {
+	m := metricNvidiaGpuPcieThroughput{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuPerformanceState struct {
+	data     pmetric.Metric                        // data buffer for generated metric.
+	config   NvidiaGpuPerformanceStateMetricConfig // metric config provided by user.
+	capacity int                                   // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.performance_state metric with initial data.
+func (m *metricNvidiaGpuPerformanceState) init() {
+	m.data.SetName("nvidia.gpu.performance_state")
+	m.data.SetDescription("The P-state, from 0 for the fastest to 15 for the slowest.")
+	m.data.SetUnit("{state}")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuPerformanceState) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuPerformanceState) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuPerformanceState) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuPerformanceState(cfg NvidiaGpuPerformanceStateMetricConfig) metricNvidiaGpuPerformanceState {
+	m := metricNvidiaGpuPerformanceState{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -4225,6 +4684,56 @@ func (m *metricNvidiaGpuSmClock) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuSmClock(cfg NvidiaGpuSmClockMetricConfig) metricNvidiaGpuSmClock {
 	m := metricNvidiaGpuSmClock{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuSmClockLimit struct {
+	data     pmetric.Metric                    // data buffer for generated metric.
+	config   NvidiaGpuSmClockLimitMetricConfig // metric config provided by user.
+	capacity int                               // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.sm.clock.limit metric with initial data.
+func (m *metricNvidiaGpuSmClockLimit) init() {
+	m.data.SetName("nvidia.gpu.sm.clock.limit")
+	m.data.SetDescription("The highest SM clock that the GPU has.")
+	m.data.SetUnit("Hz")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuSmClockLimit) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuSmClockLimit) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuSmClockLimit) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuSmClockLimit(cfg NvidiaGpuSmClockLimitMetricConfig) metricNvidiaGpuSmClockLimit {
+	m := metricNvidiaGpuSmClockLimit{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -4583,6 +5092,56 @@ func (m *metricNvidiaGpuThrottleActive) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuThrottleActive(cfg NvidiaGpuThrottleActiveMetricConfig) metricNvidiaGpuThrottleActive {
 	m := metricNvidiaGpuThrottleActive{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuThrottleMask struct {
+	data     pmetric.Metric                    // data buffer for generated metric.
+	config   NvidiaGpuThrottleMaskMetricConfig // metric config provided by user.
+	capacity int                               // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.throttle.mask metric with initial data.
+func (m *metricNvidiaGpuThrottleMask) init() {
+	m.data.SetName("nvidia.gpu.throttle.mask")
+	m.data.SetDescription("All of the driver's reasons for holding the clocks down, as NVML's bit mask. Not from nvidia-smi.")
+	m.data.SetUnit("{mask}")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuThrottleMask) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuThrottleMask) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuThrottleMask) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuThrottleMask(cfg NvidiaGpuThrottleMaskMetricConfig) metricNvidiaGpuThrottleMask {
+	m := metricNvidiaGpuThrottleMask{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -6306,10 +6865,13 @@ type MetricsBuilder struct {
 	metricHwStatus                                 metricHwStatus
 	metricHwTemperature                            metricHwTemperature
 	metricNvidiaGpuAllocationShare                 metricNvidiaGpuAllocationShare
+	metricNvidiaGpuBar1Limit                       metricNvidiaGpuBar1Limit
+	metricNvidiaGpuBar1Usage                       metricNvidiaGpuBar1Usage
 	metricNvidiaGpuBusyTime                        metricNvidiaGpuBusyTime
 	metricNvidiaGpuC2cIo                           metricNvidiaGpuC2cIo
 	metricNvidiaGpuCacheHitRatio                   metricNvidiaGpuCacheHitRatio
 	metricNvidiaGpuEngineUtilization               metricNvidiaGpuEngineUtilization
+	metricNvidiaGpuFlopUtilization                 metricNvidiaGpuFlopUtilization
 	metricNvidiaGpuGraphicsEngineUtilization       metricNvidiaGpuGraphicsEngineUtilization
 	metricNvidiaGpuHealthIssue                     metricNvidiaGpuHealthIssue
 	metricNvidiaGpuInfo                            metricNvidiaGpuInfo
@@ -6329,6 +6891,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuMigSmOccupancy                  metricNvidiaGpuMigSmOccupancy
 	metricNvidiaGpuMigSmUtilization                metricNvidiaGpuMigSmUtilization
 	metricNvidiaGpuMigTensorPipeUtilization        metricNvidiaGpuMigTensorPipeUtilization
+	metricNvidiaGpuModulePower                     metricNvidiaGpuModulePower
 	metricNvidiaGpuNodeDeviceCount                 metricNvidiaGpuNodeDeviceCount
 	metricNvidiaGpuNodeInfo                        metricNvidiaGpuNodeInfo
 	metricNvidiaGpuNodeMemoryFree                  metricNvidiaGpuNodeMemoryFree
@@ -6348,13 +6911,18 @@ type MetricsBuilder struct {
 	metricNvidiaGpuNvlinkIo                        metricNvidiaGpuNvlinkIo
 	metricNvidiaGpuNvlinkLinkIo                    metricNvidiaGpuNvlinkLinkIo
 	metricNvidiaGpuPcieLinkGeneration              metricNvidiaGpuPcieLinkGeneration
+	metricNvidiaGpuPcieLinkMaxGeneration           metricNvidiaGpuPcieLinkMaxGeneration
+	metricNvidiaGpuPcieLinkMaxWidth                metricNvidiaGpuPcieLinkMaxWidth
 	metricNvidiaGpuPcieLinkWidth                   metricNvidiaGpuPcieLinkWidth
 	metricNvidiaGpuPcieReplay                      metricNvidiaGpuPcieReplay
+	metricNvidiaGpuPcieThroughput                  metricNvidiaGpuPcieThroughput
+	metricNvidiaGpuPerformanceState                metricNvidiaGpuPerformanceState
 	metricNvidiaGpuPipeUtilization                 metricNvidiaGpuPipeUtilization
 	metricNvidiaGpuPowerLimit                      metricNvidiaGpuPowerLimit
 	metricNvidiaGpuProcessComputeUtilization       metricNvidiaGpuProcessComputeUtilization
 	metricNvidiaGpuProcessMemoryUsage              metricNvidiaGpuProcessMemoryUsage
 	metricNvidiaGpuSmClock                         metricNvidiaGpuSmClock
+	metricNvidiaGpuSmClockLimit                    metricNvidiaGpuSmClockLimit
 	metricNvidiaGpuSmOccupancy                     metricNvidiaGpuSmOccupancy
 	metricNvidiaGpuSmTime                          metricNvidiaGpuSmTime
 	metricNvidiaGpuSmUtilization                   metricNvidiaGpuSmUtilization
@@ -6362,6 +6930,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuTensorPipeTime                  metricNvidiaGpuTensorPipeTime
 	metricNvidiaGpuTensorPipeUtilization           metricNvidiaGpuTensorPipeUtilization
 	metricNvidiaGpuThrottleActive                  metricNvidiaGpuThrottleActive
+	metricNvidiaGpuThrottleMask                    metricNvidiaGpuThrottleMask
 	metricNvidiaGpuThrottleTime                    metricNvidiaGpuThrottleTime
 	metricNvidiaGpuWorkloadAllocationShare         metricNvidiaGpuWorkloadAllocationShare
 	metricNvidiaGpuWorkloadAllocationTime          metricNvidiaGpuWorkloadAllocationTime
@@ -6433,10 +7002,13 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricHwStatus:                                 newMetricHwStatus(mbc.Metrics.HwStatus),
 		metricHwTemperature:                            newMetricHwTemperature(mbc.Metrics.HwTemperature),
 		metricNvidiaGpuAllocationShare:                 newMetricNvidiaGpuAllocationShare(mbc.Metrics.NvidiaGpuAllocationShare),
+		metricNvidiaGpuBar1Limit:                       newMetricNvidiaGpuBar1Limit(mbc.Metrics.NvidiaGpuBar1Limit),
+		metricNvidiaGpuBar1Usage:                       newMetricNvidiaGpuBar1Usage(mbc.Metrics.NvidiaGpuBar1Usage),
 		metricNvidiaGpuBusyTime:                        newMetricNvidiaGpuBusyTime(mbc.Metrics.NvidiaGpuBusyTime),
 		metricNvidiaGpuC2cIo:                           newMetricNvidiaGpuC2cIo(mbc.Metrics.NvidiaGpuC2cIo),
 		metricNvidiaGpuCacheHitRatio:                   newMetricNvidiaGpuCacheHitRatio(mbc.Metrics.NvidiaGpuCacheHitRatio),
 		metricNvidiaGpuEngineUtilization:               newMetricNvidiaGpuEngineUtilization(mbc.Metrics.NvidiaGpuEngineUtilization),
+		metricNvidiaGpuFlopUtilization:                 newMetricNvidiaGpuFlopUtilization(mbc.Metrics.NvidiaGpuFlopUtilization),
 		metricNvidiaGpuGraphicsEngineUtilization:       newMetricNvidiaGpuGraphicsEngineUtilization(mbc.Metrics.NvidiaGpuGraphicsEngineUtilization),
 		metricNvidiaGpuHealthIssue:                     newMetricNvidiaGpuHealthIssue(mbc.Metrics.NvidiaGpuHealthIssue),
 		metricNvidiaGpuInfo:                            newMetricNvidiaGpuInfo(mbc.Metrics.NvidiaGpuInfo),
@@ -6456,6 +7028,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuMigSmOccupancy:                  newMetricNvidiaGpuMigSmOccupancy(mbc.Metrics.NvidiaGpuMigSmOccupancy),
 		metricNvidiaGpuMigSmUtilization:                newMetricNvidiaGpuMigSmUtilization(mbc.Metrics.NvidiaGpuMigSmUtilization),
 		metricNvidiaGpuMigTensorPipeUtilization:        newMetricNvidiaGpuMigTensorPipeUtilization(mbc.Metrics.NvidiaGpuMigTensorPipeUtilization),
+		metricNvidiaGpuModulePower:                     newMetricNvidiaGpuModulePower(mbc.Metrics.NvidiaGpuModulePower),
 		metricNvidiaGpuNodeDeviceCount:                 newMetricNvidiaGpuNodeDeviceCount(mbc.Metrics.NvidiaGpuNodeDeviceCount),
 		metricNvidiaGpuNodeInfo:                        newMetricNvidiaGpuNodeInfo(mbc.Metrics.NvidiaGpuNodeInfo),
 		metricNvidiaGpuNodeMemoryFree:                  newMetricNvidiaGpuNodeMemoryFree(mbc.Metrics.NvidiaGpuNodeMemoryFree),
@@ -6475,13 +7048,18 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuNvlinkIo:                        newMetricNvidiaGpuNvlinkIo(mbc.Metrics.NvidiaGpuNvlinkIo),
 		metricNvidiaGpuNvlinkLinkIo:                    newMetricNvidiaGpuNvlinkLinkIo(mbc.Metrics.NvidiaGpuNvlinkLinkIo),
 		metricNvidiaGpuPcieLinkGeneration:              newMetricNvidiaGpuPcieLinkGeneration(mbc.Metrics.NvidiaGpuPcieLinkGeneration),
+		metricNvidiaGpuPcieLinkMaxGeneration:           newMetricNvidiaGpuPcieLinkMaxGeneration(mbc.Metrics.NvidiaGpuPcieLinkMaxGeneration),
+		metricNvidiaGpuPcieLinkMaxWidth:                newMetricNvidiaGpuPcieLinkMaxWidth(mbc.Metrics.NvidiaGpuPcieLinkMaxWidth),
 		metricNvidiaGpuPcieLinkWidth:                   newMetricNvidiaGpuPcieLinkWidth(mbc.Metrics.NvidiaGpuPcieLinkWidth),
 		metricNvidiaGpuPcieReplay:                      newMetricNvidiaGpuPcieReplay(mbc.Metrics.NvidiaGpuPcieReplay),
+		metricNvidiaGpuPcieThroughput:                  newMetricNvidiaGpuPcieThroughput(mbc.Metrics.NvidiaGpuPcieThroughput),
+		metricNvidiaGpuPerformanceState:                newMetricNvidiaGpuPerformanceState(mbc.Metrics.NvidiaGpuPerformanceState),
 		metricNvidiaGpuPipeUtilization:                 newMetricNvidiaGpuPipeUtilization(mbc.Metrics.NvidiaGpuPipeUtilization),
 		metricNvidiaGpuPowerLimit:                      newMetricNvidiaGpuPowerLimit(mbc.Metrics.NvidiaGpuPowerLimit),
 		metricNvidiaGpuProcessComputeUtilization:       newMetricNvidiaGpuProcessComputeUtilization(mbc.Metrics.NvidiaGpuProcessComputeUtilization),
 		metricNvidiaGpuProcessMemoryUsage:              newMetricNvidiaGpuProcessMemoryUsage(mbc.Metrics.NvidiaGpuProcessMemoryUsage),
 		metricNvidiaGpuSmClock:                         newMetricNvidiaGpuSmClock(mbc.Metrics.NvidiaGpuSmClock),
+		metricNvidiaGpuSmClockLimit:                    newMetricNvidiaGpuSmClockLimit(mbc.Metrics.NvidiaGpuSmClockLimit),
 		metricNvidiaGpuSmOccupancy:                     newMetricNvidiaGpuSmOccupancy(mbc.Metrics.NvidiaGpuSmOccupancy),
 		metricNvidiaGpuSmTime:                          newMetricNvidiaGpuSmTime(mbc.Metrics.NvidiaGpuSmTime),
 		metricNvidiaGpuSmUtilization:                   newMetricNvidiaGpuSmUtilization(mbc.Metrics.NvidiaGpuSmUtilization),
@@ -6489,6 +7067,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuTensorPipeTime:                  newMetricNvidiaGpuTensorPipeTime(mbc.Metrics.NvidiaGpuTensorPipeTime),
 		metricNvidiaGpuTensorPipeUtilization:           newMetricNvidiaGpuTensorPipeUtilization(mbc.Metrics.NvidiaGpuTensorPipeUtilization),
 		metricNvidiaGpuThrottleActive:                  newMetricNvidiaGpuThrottleActive(mbc.Metrics.NvidiaGpuThrottleActive),
+		metricNvidiaGpuThrottleMask:                    newMetricNvidiaGpuThrottleMask(mbc.Metrics.NvidiaGpuThrottleMask),
 		metricNvidiaGpuThrottleTime:                    newMetricNvidiaGpuThrottleTime(mbc.Metrics.NvidiaGpuThrottleTime),
 		metricNvidiaGpuWorkloadAllocationShare:         newMetricNvidiaGpuWorkloadAllocationShare(mbc.Metrics.NvidiaGpuWorkloadAllocationShare),
 		metricNvidiaGpuWorkloadAllocationTime:          newMetricNvidiaGpuWorkloadAllocationTime(mbc.Metrics.NvidiaGpuWorkloadAllocationTime),
@@ -6817,10 +7396,13 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricHwStatus.emit(ils.Metrics())
 	mb.metricHwTemperature.emit(ils.Metrics())
 	mb.metricNvidiaGpuAllocationShare.emit(ils.Metrics())
+	mb.metricNvidiaGpuBar1Limit.emit(ils.Metrics())
+	mb.metricNvidiaGpuBar1Usage.emit(ils.Metrics())
 	mb.metricNvidiaGpuBusyTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuC2cIo.emit(ils.Metrics())
 	mb.metricNvidiaGpuCacheHitRatio.emit(ils.Metrics())
 	mb.metricNvidiaGpuEngineUtilization.emit(ils.Metrics())
+	mb.metricNvidiaGpuFlopUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuGraphicsEngineUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuHealthIssue.emit(ils.Metrics())
 	mb.metricNvidiaGpuInfo.emit(ils.Metrics())
@@ -6840,6 +7422,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuMigSmOccupancy.emit(ils.Metrics())
 	mb.metricNvidiaGpuMigSmUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuMigTensorPipeUtilization.emit(ils.Metrics())
+	mb.metricNvidiaGpuModulePower.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeDeviceCount.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeInfo.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeMemoryFree.emit(ils.Metrics())
@@ -6859,13 +7442,18 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuNvlinkIo.emit(ils.Metrics())
 	mb.metricNvidiaGpuNvlinkLinkIo.emit(ils.Metrics())
 	mb.metricNvidiaGpuPcieLinkGeneration.emit(ils.Metrics())
+	mb.metricNvidiaGpuPcieLinkMaxGeneration.emit(ils.Metrics())
+	mb.metricNvidiaGpuPcieLinkMaxWidth.emit(ils.Metrics())
 	mb.metricNvidiaGpuPcieLinkWidth.emit(ils.Metrics())
 	mb.metricNvidiaGpuPcieReplay.emit(ils.Metrics())
+	mb.metricNvidiaGpuPcieThroughput.emit(ils.Metrics())
+	mb.metricNvidiaGpuPerformanceState.emit(ils.Metrics())
 	mb.metricNvidiaGpuPipeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuPowerLimit.emit(ils.Metrics())
 	mb.metricNvidiaGpuProcessComputeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuProcessMemoryUsage.emit(ils.Metrics())
 	mb.metricNvidiaGpuSmClock.emit(ils.Metrics())
+	mb.metricNvidiaGpuSmClockLimit.emit(ils.Metrics())
 	mb.metricNvidiaGpuSmOccupancy.emit(ils.Metrics())
 	mb.metricNvidiaGpuSmTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuSmUtilization.emit(ils.Metrics())
@@ -6873,6 +7461,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuTensorPipeTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuTensorPipeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuThrottleActive.emit(ils.Metrics())
+	mb.metricNvidiaGpuThrottleMask.emit(ils.Metrics())
 	mb.metricNvidiaGpuThrottleTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadAllocationShare.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadAllocationTime.emit(ils.Metrics())
@@ -7002,6 +7591,16 @@ func (mb *MetricsBuilder) RecordNvidiaGpuAllocationShareDataPoint(ts pcommon.Tim
 	mb.metricNvidiaGpuAllocationShare.recordDataPoint(mb.startTime, ts, val)
 }
 
+// RecordNvidiaGpuBar1LimitDataPoint adds a data point to nvidia.gpu.bar1.limit metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuBar1LimitDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuBar1Limit.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuBar1UsageDataPoint adds a data point to nvidia.gpu.bar1.usage metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuBar1UsageDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuBar1Usage.recordDataPoint(mb.startTime, ts, val)
+}
+
 // RecordNvidiaGpuBusyTimeDataPoint adds a data point to nvidia.gpu.busy.time metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuBusyTimeDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuBusyTime.recordDataPoint(mb.startTime, ts, val)
@@ -7020,6 +7619,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuCacheHitRatioDataPoint(ts pcommon.Times
 // RecordNvidiaGpuEngineUtilizationDataPoint adds a data point to nvidia.gpu.engine.utilization metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuEngineUtilizationDataPoint(ts pcommon.Timestamp, val float64, nvidiaGpuEngineIndexAttributeValue int64, nvidiaGpuEngineTypeAttributeValue AttributeNvidiaGpuEngineType) {
 	mb.metricNvidiaGpuEngineUtilization.recordDataPoint(mb.startTime, ts, val, nvidiaGpuEngineIndexAttributeValue, nvidiaGpuEngineTypeAttributeValue.String())
+}
+
+// RecordNvidiaGpuFlopUtilizationDataPoint adds a data point to nvidia.gpu.flop.utilization metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuFlopUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
+	mb.metricNvidiaGpuFlopUtilization.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuGraphicsEngineUtilizationDataPoint adds a data point to nvidia.gpu.graphics_engine.utilization metric.
@@ -7117,6 +7721,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuMigTensorPipeUtilizationDataPoint(ts pc
 	mb.metricNvidiaGpuMigTensorPipeUtilization.recordDataPoint(mb.startTime, ts, val)
 }
 
+// RecordNvidiaGpuModulePowerDataPoint adds a data point to nvidia.gpu.module.power metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuModulePowerDataPoint(ts pcommon.Timestamp, val float64) {
+	mb.metricNvidiaGpuModulePower.recordDataPoint(mb.startTime, ts, val)
+}
+
 // RecordNvidiaGpuNodeDeviceCountDataPoint adds a data point to nvidia.gpu.node.device.count metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuNodeDeviceCountDataPoint(ts pcommon.Timestamp, val int64, hwStateAttributeValue AttributeHwState, options ...MetricAttributeOption) {
 	mb.metricNvidiaGpuNodeDeviceCount.recordDataPoint(mb.startTime, ts, val, hwStateAttributeValue.String(), options...)
@@ -7212,6 +7821,16 @@ func (mb *MetricsBuilder) RecordNvidiaGpuPcieLinkGenerationDataPoint(ts pcommon.
 	mb.metricNvidiaGpuPcieLinkGeneration.recordDataPoint(mb.startTime, ts, val)
 }
 
+// RecordNvidiaGpuPcieLinkMaxGenerationDataPoint adds a data point to nvidia.gpu.pcie.link.max_generation metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuPcieLinkMaxGenerationDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuPcieLinkMaxGeneration.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuPcieLinkMaxWidthDataPoint adds a data point to nvidia.gpu.pcie.link.max_width metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuPcieLinkMaxWidthDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuPcieLinkMaxWidth.recordDataPoint(mb.startTime, ts, val)
+}
+
 // RecordNvidiaGpuPcieLinkWidthDataPoint adds a data point to nvidia.gpu.pcie.link.width metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuPcieLinkWidthDataPoint(ts pcommon.Timestamp, val int64) {
 	mb.metricNvidiaGpuPcieLinkWidth.recordDataPoint(mb.startTime, ts, val)
@@ -7220,6 +7839,16 @@ func (mb *MetricsBuilder) RecordNvidiaGpuPcieLinkWidthDataPoint(ts pcommon.Times
 // RecordNvidiaGpuPcieReplayDataPoint adds a data point to nvidia.gpu.pcie.replay metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuPcieReplayDataPoint(ts pcommon.Timestamp, val int64) {
 	mb.metricNvidiaGpuPcieReplay.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuPcieThroughputDataPoint adds a data point to nvidia.gpu.pcie.throughput metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuPcieThroughputDataPoint(ts pcommon.Timestamp, val float64, networkIoDirectionAttributeValue AttributeNetworkIoDirection) {
+	mb.metricNvidiaGpuPcieThroughput.recordDataPoint(mb.startTime, ts, val, networkIoDirectionAttributeValue.String())
+}
+
+// RecordNvidiaGpuPerformanceStateDataPoint adds a data point to nvidia.gpu.performance_state metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuPerformanceStateDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuPerformanceState.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuPipeUtilizationDataPoint adds a data point to nvidia.gpu.pipe.utilization metric.
@@ -7245,6 +7874,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuProcessMemoryUsageDataPoint(ts pcommon.
 // RecordNvidiaGpuSmClockDataPoint adds a data point to nvidia.gpu.sm.clock metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuSmClockDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuSmClock.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuSmClockLimitDataPoint adds a data point to nvidia.gpu.sm.clock.limit metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuSmClockLimitDataPoint(ts pcommon.Timestamp, val float64) {
+	mb.metricNvidiaGpuSmClockLimit.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuSmOccupancyDataPoint adds a data point to nvidia.gpu.sm.occupancy metric.
@@ -7280,6 +7914,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuTensorPipeUtilizationDataPoint(ts pcomm
 // RecordNvidiaGpuThrottleActiveDataPoint adds a data point to nvidia.gpu.throttle.active metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuThrottleActiveDataPoint(ts pcommon.Timestamp, val int64, nvidiaGpuThrottleReasonAttributeValue AttributeNvidiaGpuThrottleReason) {
 	mb.metricNvidiaGpuThrottleActive.recordDataPoint(mb.startTime, ts, val, nvidiaGpuThrottleReasonAttributeValue.String())
+}
+
+// RecordNvidiaGpuThrottleMaskDataPoint adds a data point to nvidia.gpu.throttle.mask metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuThrottleMaskDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuThrottleMask.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuThrottleTimeDataPoint adds a data point to nvidia.gpu.throttle.time metric.

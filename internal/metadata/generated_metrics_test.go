@@ -105,6 +105,12 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuAllocationShareDataPoint(ts, 1)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuBar1LimitDataPoint(ts, 1)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuBar1UsageDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuBusyTimeDataPoint(ts, 1)
@@ -117,6 +123,9 @@ func TestMetricsBuilder(t *testing.T) {
 
 			allMetricsCount++
 			mb.RecordNvidiaGpuEngineUtilizationDataPoint(ts, 1, 23, AttributeNvidiaGpuEngineTypeDecoder)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuFlopUtilizationDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuGraphicsEngineUtilizationDataPoint(ts, 1)
@@ -174,6 +183,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuMigTensorPipeUtilizationDataPoint(ts, 1)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuModulePowerDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuNodeDeviceCountDataPoint(ts, 1, AttributeHwStateOk, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"))
@@ -233,10 +245,22 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuPcieLinkGenerationDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordNvidiaGpuPcieLinkMaxGenerationDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuPcieLinkMaxWidthDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordNvidiaGpuPcieLinkWidthDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuPcieReplayDataPoint(ts, 1)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuPcieThroughputDataPoint(ts, 1, AttributeNetworkIoDirectionReceive)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuPerformanceStateDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuPipeUtilizationDataPoint(ts, 1, AttributeNvidiaGpuPipeTypeInteger)
@@ -252,6 +276,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuSmClockDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuSmClockLimitDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuSmOccupancyDataPoint(ts, 1)
@@ -273,6 +300,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuThrottleActiveDataPoint(ts, 1, AttributeNvidiaGpuThrottleReasonPowerCap)
+
+			allMetricsCount++
+			mb.RecordNvidiaGpuThrottleMaskDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuThrottleTimeDataPoint(ts, 1, AttributeNvidiaGpuThrottleReasonPowerCap)
@@ -632,6 +662,34 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
 					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.bar1.limit":
+					assert.False(t, validatedMetrics["nvidia.gpu.bar1.limit"], "Found a duplicate in the metrics slice: nvidia.gpu.bar1.limit")
+					validatedMetrics["nvidia.gpu.bar1.limit"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "The size of BAR1.", mi.Description())
+					assert.Equal(t, "By", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+				case "nvidia.gpu.bar1.usage":
+					assert.False(t, validatedMetrics["nvidia.gpu.bar1.usage"], "Found a duplicate in the metrics slice: nvidia.gpu.bar1.usage")
+					validatedMetrics["nvidia.gpu.bar1.usage"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "BAR1 memory in use. BAR1 is the window through which the CPU and other devices reach GPU memory.", mi.Description())
+					assert.Equal(t, "By", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
 				case "nvidia.gpu.busy.time":
 					assert.False(t, validatedMetrics["nvidia.gpu.busy.time"], "Found a duplicate in the metrics slice: nvidia.gpu.busy.time")
 					validatedMetrics["nvidia.gpu.busy.time"] = true
@@ -696,6 +754,18 @@ func TestMetricsBuilder(t *testing.T) {
 					nvidiaGpuEngineTypeAttrVal, ok := dp.Attributes().Get("nvidia.gpu.engine.type")
 					assert.True(t, ok)
 					assert.Equal(t, "decoder", nvidiaGpuEngineTypeAttrVal.Str())
+				case "nvidia.gpu.flop.utilization":
+					assert.False(t, validatedMetrics["nvidia.gpu.flop.utilization"], "Found a duplicate in the metrics slice: nvidia.gpu.flop.utilization")
+					validatedMetrics["nvidia.gpu.flop.utilization"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "Share of the GPU's peak tensor throughput in use, as tensor activity times the SM clock over its limit. It is not a model's MFU. Needs GPM.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
 				case "nvidia.gpu.graphics_engine.utilization":
 					assert.False(t, validatedMetrics["nvidia.gpu.graphics_engine.utilization"], "Found a duplicate in the metrics slice: nvidia.gpu.graphics_engine.utilization")
 					validatedMetrics["nvidia.gpu.graphics_engine.utilization"] = true
@@ -953,6 +1023,18 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
 					assert.Equal(t, "Share of time the MIG instance's SMs did any tensor work. Needs GPM.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.module.power":
+					assert.False(t, validatedMetrics["nvidia.gpu.module.power"], "Found a duplicate in the metrics slice: nvidia.gpu.module.power")
+					validatedMetrics["nvidia.gpu.module.power"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The power draw of the GPU's Grace module, with its CPU. GPUs of one module report the same figure, so do not add them up.", mi.Description())
+					assert.Equal(t, "W", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
 					assert.Equal(t, ts, dp.Timestamp())
@@ -1240,6 +1322,30 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
 					assert.Equal(t, int64(1), dp.IntValue())
+				case "nvidia.gpu.pcie.link.max_generation":
+					assert.False(t, validatedMetrics["nvidia.gpu.pcie.link.max_generation"], "Found a duplicate in the metrics slice: nvidia.gpu.pcie.link.max_generation")
+					validatedMetrics["nvidia.gpu.pcie.link.max_generation"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The highest PCIe generation that the GPU and its slot have in common.", mi.Description())
+					assert.Equal(t, "{generation}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+				case "nvidia.gpu.pcie.link.max_width":
+					assert.False(t, validatedMetrics["nvidia.gpu.pcie.link.max_width"], "Found a duplicate in the metrics slice: nvidia.gpu.pcie.link.max_width")
+					validatedMetrics["nvidia.gpu.pcie.link.max_width"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The most PCIe lanes that the GPU and its slot have in common.", mi.Description())
+					assert.Equal(t, "{lane}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
 				case "nvidia.gpu.pcie.link.width":
 					assert.False(t, validatedMetrics["nvidia.gpu.pcie.link.width"], "Found a duplicate in the metrics slice: nvidia.gpu.pcie.link.width")
 					validatedMetrics["nvidia.gpu.pcie.link.width"] = true
@@ -1264,6 +1370,33 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.True(t, mi.Sum().IsMonotonic())
 					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
 					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+				case "nvidia.gpu.pcie.throughput":
+					assert.False(t, validatedMetrics["nvidia.gpu.pcie.throughput"], "Found a duplicate in the metrics slice: nvidia.gpu.pcie.throughput")
+					validatedMetrics["nvidia.gpu.pcie.throughput"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "PCIe traffic. With GPM it is the mean over the interval. Without, it covers 20 ms, and each direction delays the reading by that much.", mi.Description())
+					assert.Equal(t, "By/s", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					networkIoDirectionAttrVal, ok := dp.Attributes().Get("network.io.direction")
+					assert.True(t, ok)
+					assert.Equal(t, "receive", networkIoDirectionAttrVal.Str())
+				case "nvidia.gpu.performance_state":
+					assert.False(t, validatedMetrics["nvidia.gpu.performance_state"], "Found a duplicate in the metrics slice: nvidia.gpu.performance_state")
+					validatedMetrics["nvidia.gpu.performance_state"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The P-state, from 0 for the fastest to 15 for the slowest.", mi.Description())
+					assert.Equal(t, "{state}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
@@ -1327,6 +1460,18 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
 					assert.Equal(t, "The SM clock.", mi.Description())
+					assert.Equal(t, "Hz", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.sm.clock.limit":
+					assert.False(t, validatedMetrics["nvidia.gpu.sm.clock.limit"], "Found a duplicate in the metrics slice: nvidia.gpu.sm.clock.limit")
+					validatedMetrics["nvidia.gpu.sm.clock.limit"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The highest SM clock that the GPU has.", mi.Description())
 					assert.Equal(t, "Hz", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1426,6 +1571,18 @@ func TestMetricsBuilder(t *testing.T) {
 					nvidiaGpuThrottleReasonAttrVal, ok := dp.Attributes().Get("nvidia.gpu.throttle.reason")
 					assert.True(t, ok)
 					assert.Equal(t, "power_cap", nvidiaGpuThrottleReasonAttrVal.Str())
+				case "nvidia.gpu.throttle.mask":
+					assert.False(t, validatedMetrics["nvidia.gpu.throttle.mask"], "Found a duplicate in the metrics slice: nvidia.gpu.throttle.mask")
+					validatedMetrics["nvidia.gpu.throttle.mask"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "All of the driver's reasons for holding the clocks down, as NVML's bit mask. Not from nvidia-smi.", mi.Description())
+					assert.Equal(t, "{mask}", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
 				case "nvidia.gpu.throttle.time":
 					assert.False(t, validatedMetrics["nvidia.gpu.throttle.time"], "Found a duplicate in the metrics slice: nvidia.gpu.throttle.time")
 					validatedMetrics["nvidia.gpu.throttle.time"] = true

@@ -27,6 +27,10 @@ all_set:
       enabled: true
     nvidia.gpu.allocation.share:
       enabled: true
+    nvidia.gpu.bar1.limit:
+      enabled: true
+    nvidia.gpu.bar1.usage:
+      enabled: true
     nvidia.gpu.busy.time:
       enabled: true
     nvidia.gpu.c2c.io:
@@ -34,6 +38,8 @@ all_set:
     nvidia.gpu.cache.hit_ratio:
       enabled: true
     nvidia.gpu.engine.utilization:
+      enabled: true
+    nvidia.gpu.flop.utilization:
       enabled: true
     nvidia.gpu.graphics_engine.utilization:
       enabled: true
@@ -73,6 +79,8 @@ all_set:
       enabled: true
     nvidia.gpu.mig.tensor_pipe.utilization:
       enabled: true
+    nvidia.gpu.module.power:
+      enabled: true
     nvidia.gpu.node.device.count:
       enabled: true
     nvidia.gpu.node.info:
@@ -111,9 +119,17 @@ all_set:
       enabled: true
     nvidia.gpu.pcie.link.generation:
       enabled: true
+    nvidia.gpu.pcie.link.max_generation:
+      enabled: true
+    nvidia.gpu.pcie.link.max_width:
+      enabled: true
     nvidia.gpu.pcie.link.width:
       enabled: true
     nvidia.gpu.pcie.replay:
+      enabled: true
+    nvidia.gpu.pcie.throughput:
+      enabled: true
+    nvidia.gpu.performance_state:
       enabled: true
     nvidia.gpu.pipe.utilization:
       enabled: true
@@ -124,6 +140,8 @@ all_set:
     nvidia.gpu.process.memory.usage:
       enabled: true
     nvidia.gpu.sm.clock:
+      enabled: true
+    nvidia.gpu.sm.clock.limit:
       enabled: true
     nvidia.gpu.sm.occupancy:
       enabled: true
@@ -138,6 +156,8 @@ all_set:
     nvidia.gpu.tensor_pipe.utilization:
       enabled: true
     nvidia.gpu.throttle.active:
+      enabled: true
+    nvidia.gpu.throttle.mask:
       enabled: true
     nvidia.gpu.throttle.time:
       enabled: true
@@ -309,6 +329,10 @@ none_set:
       enabled: false
     nvidia.gpu.allocation.share:
       enabled: false
+    nvidia.gpu.bar1.limit:
+      enabled: false
+    nvidia.gpu.bar1.usage:
+      enabled: false
     nvidia.gpu.busy.time:
       enabled: false
     nvidia.gpu.c2c.io:
@@ -316,6 +340,8 @@ none_set:
     nvidia.gpu.cache.hit_ratio:
       enabled: false
     nvidia.gpu.engine.utilization:
+      enabled: false
+    nvidia.gpu.flop.utilization:
       enabled: false
     nvidia.gpu.graphics_engine.utilization:
       enabled: false
@@ -355,6 +381,8 @@ none_set:
       enabled: false
     nvidia.gpu.mig.tensor_pipe.utilization:
       enabled: false
+    nvidia.gpu.module.power:
+      enabled: false
     nvidia.gpu.node.device.count:
       enabled: false
     nvidia.gpu.node.info:
@@ -393,9 +421,17 @@ none_set:
       enabled: false
     nvidia.gpu.pcie.link.generation:
       enabled: false
+    nvidia.gpu.pcie.link.max_generation:
+      enabled: false
+    nvidia.gpu.pcie.link.max_width:
+      enabled: false
     nvidia.gpu.pcie.link.width:
       enabled: false
     nvidia.gpu.pcie.replay:
+      enabled: false
+    nvidia.gpu.pcie.throughput:
+      enabled: false
+    nvidia.gpu.performance_state:
       enabled: false
     nvidia.gpu.pipe.utilization:
       enabled: false
@@ -406,6 +442,8 @@ none_set:
     nvidia.gpu.process.memory.usage:
       enabled: false
     nvidia.gpu.sm.clock:
+      enabled: false
+    nvidia.gpu.sm.clock.limit:
       enabled: false
     nvidia.gpu.sm.occupancy:
       enabled: false
@@ -420,6 +458,8 @@ none_set:
     nvidia.gpu.tensor_pipe.utilization:
       enabled: false
     nvidia.gpu.throttle.active:
+      enabled: false
+    nvidia.gpu.throttle.mask:
       enabled: false
     nvidia.gpu.throttle.time:
       enabled: false
