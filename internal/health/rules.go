@@ -20,9 +20,11 @@ type rule struct {
 }
 
 const (
-	resetRequired Reason = "reset_required"
-	fatalXid      Reason = "fatal_xid"
-	linkDown      Reason = "nvlink_down"
+	rebootRequired Reason = "reboot_required"
+	resetRequired  Reason = "reset_required"
+	fabricNotReady Reason = "fabric_not_ready"
+	fatalXid       Reason = "fatal_xid"
+	linkDown       Reason = "nvlink_down"
 
 	resetNow   = "Drain it and reset it."
 	resetLater = "Reset it when it is idle."
@@ -33,10 +35,12 @@ var rules = [...]rule{
 	{"lost", gpu.Failed, gpu.Lost, nil, "the driver has lost it", "Drain the node and reboot it."},
 	{"stuck", gpu.Failed, gpu.Stuck, nil, "the driver does not answer for it", resetNow},
 	{"crashed", gpu.Failed, gpu.Crashed, nil, "reading it crashes the driver's library", resetNow},
-	{"reboot_required", gpu.Failed, "", []gpu.Field{gpu.RebootRequired}, "the node needs a reboot", "Drain it first."},
+	{rebootRequired, gpu.Failed, "", []gpu.Field{gpu.RebootRequired}, "the node needs a reboot", "Drain it first."},
 	{resetRequired, gpu.Failed, gpu.NeedsReset, []gpu.Field{gpu.ResetRequired}, "it needs a reset", "Drain it first."},
 	{"remap_failed", gpu.Failed, "", []gpu.Field{gpu.RemapFailed}, "a bad memory row could not be replaced", "Replace the GPU."},
+	{"sram_threshold", gpu.Failed, "", []gpu.Field{gpu.SRAMThresholdExceeded}, "its SRAM errors have passed the driver's threshold", "Replace the GPU."},
 	{fatalXid, gpu.Failed, "", nil, "it has had a fatal Xid", resetNow},
+	{fabricNotReady, gpu.Failed, "", []gpu.Field{gpu.FabricPending}, "it has not joined its NVLink fabric", "Check Fabric Manager and the switches."},
 	{"ecc_uncorrected", gpu.Degraded, "", []gpu.Field{gpu.ECCUncorrected}, "it has had uncorrected memory errors", resetLater},
 	{"remap_pending", gpu.Degraded, "", []gpu.Field{gpu.RemapPending}, "a bad memory row will be replaced at its next reset", resetLater},
 	{"retirement_pending", gpu.Degraded, "", []gpu.Field{gpu.RetirementPending}, "a bad memory page will be retired at its next reset", resetLater},
@@ -50,6 +54,8 @@ var rules = [...]rule{
 func Fields() gpu.Set[gpu.Field] {
 	// The energy counter shows when the GPU has been reset.
 	fields := gpu.Set[gpu.Field](0).With(gpu.NVLinksUp, gpu.EnergyTotal)
+	// A GPU is ok only while it gives a core reading. Memory is always read, but some GPUs have none of their own.
+	fields = fields.With(gpu.Power, gpu.PowerLimit, gpu.HighestPowerLimit)
 	for _, r := range rules {
 		fields = fields.With(r.fields...)
 	}

@@ -11,12 +11,19 @@ const staleAfter = 5 * time.Minute
 
 // Tracker follows one GPU's health. Its zero value knows nothing.
 type Tracker struct {
+	// GracePeriod is how long a state that can pass by itself must last before it is a fault.
+	GracePeriod time.Duration
+
 	seen  bool
 	fault gpu.Fault
 	// verdicts holds what the fields have said about each rule, and when.
 	verdicts [len(rules)]verdict
 	// fatal is unknown where Xids are not heard.
 	fatal gpu.Opt[bool]
+	// recovery is what an event has said that the GPU needs.
+	recovery gpu.Recovery
+	// fabricPendingSince is zero unless the GPU is waiting for its fabric.
+	fabricPendingSince time.Time
 
 	mig       bool
 	mostLinks float64
@@ -58,10 +65,30 @@ func (t *Tracker) Observe(now time.Time, r *gpu.Reading) {
 		if rule.reason == linkDown && v[gpu.NVLinksUp].OK {
 			active = gpu.Some(v[gpu.NVLinksUp].V < t.mostLinks)
 		}
+		if rule.reason == fabricNotReady {
+			active = t.judgeFabric(now, active)
+		}
 		if active.OK || now.Sub(t.verdicts[i].at) > staleAfter {
 			t.verdicts[i] = verdict{active, now}
 		}
 	}
+}
+
+// judgeFabric allows for the time that a registration takes after a boot or a reset.
+func (t *Tracker) judgeFabric(now time.Time, pending gpu.Opt[bool]) gpu.Opt[bool] {
+	switch {
+	case !pending.OK:
+		return pending
+	case !pending.V:
+		t.fabricPendingSince = time.Time{}
+		return pending
+	case t.fabricPendingSince.IsZero():
+		t.fabricPendingSince = now
+	}
+	if now.Sub(t.fabricPendingSince) < t.GracePeriod {
+		return gpu.Opt[bool]{}
+	}
+	return pending
 }
 
 func (t *Tracker) has(reason Reason) bool {
@@ -76,8 +103,19 @@ func (t *Tracker) has(reason Reason) bool {
 // Condemn records a fatal Xid.
 func (t *Tracker) Condemn() { t.seen, t.fatal = true, gpu.Some(true) }
 
-// Acquit forgets a fatal Xid, because the GPU has been reset or its operator has had the chance to.
-func (t *Tracker) Acquit() { t.fatal.V = false }
+// Require records what the driver says, in an event, that the GPU needs.
+func (t *Tracker) Require(recovery gpu.Recovery) {
+	if recovery != gpu.OtherRecovery {
+		t.recovery = recovery
+	}
+	t.seen = t.seen || recovery == gpu.ResetRecovery || recovery == gpu.RebootRecovery
+}
+
+// Acquit forgets what events have said, because the GPU has been reset or its operator has had the chance to.
+func (t *Tracker) Acquit() {
+	t.fatal.V = false
+	t.recovery = gpu.NoRecovery
+}
 
 // Status is the GPU's health now.
 func (t *Tracker) Status() Status {
@@ -90,6 +128,9 @@ func (t *Tracker) Status() Status {
 		switch {
 		case rule.reason == fatalXid:
 			active = t.fatal
+		case rule.reason == resetRequired && t.recovery == gpu.ResetRecovery,
+			rule.reason == rebootRequired && t.recovery == gpu.RebootRecovery:
+			active = gpu.Some(true)
 		case rule.fault != gpu.NoFault && (rule.fields == nil || rule.fault == t.fault):
 			active = gpu.Some(rule.fault == t.fault)
 		case t.fault != gpu.NoFault:

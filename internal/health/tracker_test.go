@@ -59,3 +59,21 @@ func TestLinksThatWereNeverUpOrThatMIGTurnsOffAreNotDown(t *testing.T) {
 	tracker.Observe(time.Unix(2, 0), &split)
 	assert.Equal(t, gpu.Healthy, tracker.Status().State)
 }
+
+func TestFabricThatIsStillRegisteringFailsOnlyAfterTheGracePeriod(t *testing.T) {
+	tracker := health.Tracker{GracePeriod: 5 * time.Minute}
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 1, values{gpu.FabricPending: 1}))
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 300, values{gpu.FabricPending: 1}))
+	assert.Equal(t, gpu.Failed, observe(&tracker, 301, values{gpu.FabricPending: 1}))
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 302, values{gpu.FabricPending: 0}))
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 600, values{gpu.FabricPending: 1}), "each registration has its own")
+}
+
+func TestRecoveryThatAnEventAsksForLastsUntilTheDriverTakesItBack(t *testing.T) {
+	var tracker health.Tracker
+	tracker.Require(gpu.ResetRecovery)
+	tracker.Require(gpu.OtherRecovery)
+	assert.Equal(t, gpu.Failed, observe(&tracker, 1, values{gpu.ResetRequired: 0}))
+	tracker.Require(gpu.NoRecovery)
+	assert.Equal(t, gpu.Healthy, observe(&tracker, 2, values{gpu.ResetRequired: 0}))
+}

@@ -1,12 +1,6 @@
 package health
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-)
+import "slices"
 
 // Action is what to do first about an Xid.
 type Action string
@@ -101,34 +95,6 @@ var xids = map[int]Xid{
 	172: {Investigate, "an uncorrected error was in SRAM"},
 }
 
-// Config changes which Xids are fatal.
-type Config struct {
-	// IgnoreXids never affect health. They are still counted and reported.
-	IgnoreXids []int `mapstructure:"ignore_xids"`
-	// FatalXids fail a GPU, beside those that do by default.
-	FatalXids []int `mapstructure:"fatal_xids"`
-}
-
-// Check reports every fault at once.
-func (c *Config) Check() error {
-	var errs []error
-	check := func(key string, codes []int) {
-		for _, code := range codes {
-			if code < 1 || code > gpu.UnknownXid {
-				errs = append(errs, fmt.Errorf("health.%s: %d is not an Xid from 1 to %d", key, code, gpu.UnknownXid))
-			}
-		}
-	}
-	check("ignore_xids", c.IgnoreXids)
-	check("fatal_xids", c.FatalXids)
-	for _, code := range c.FatalXids {
-		if slices.Contains(c.IgnoreXids, code) {
-			errs = append(errs, fmt.Errorf("health.fatal_xids: %d is in health.ignore_xids too. Keep it in one of them", code))
-		}
-	}
-	return errors.Join(errs...)
-}
-
 // Judge says what an Xid means here.
 func (c *Config) Judge(code int) Xid {
 	x, known := xids[code]
@@ -138,6 +104,15 @@ func (c *Config) Judge(code int) Xid {
 	if slices.Contains(c.IgnoreXids, code) {
 		x.Action = NoAction
 	} else if slices.Contains(c.FatalXids, code) && !x.Fatal() {
+		x.Action = ResetGPU
+	}
+	return x
+}
+
+// JudgeUnavailable is Judge for an Xid after which the driver says that the GPU can no longer be used.
+func (c *Config) JudgeUnavailable(code int) Xid {
+	x := c.Judge(code)
+	if !x.Fatal() && !slices.Contains(c.IgnoreXids, code) {
 		x.Action = ResetGPU
 	}
 	return x

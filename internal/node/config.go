@@ -82,6 +82,7 @@ func DefaultConfig() Config {
 		RootPath:   "/",
 		NVML:       NVMLConfig{CallTimeout: 5 * time.Second},
 		Kubernetes: KubernetesConfig{PodResourcesSocket: "/var/lib/kubelet/pod-resources/kubelet.sock"},
+		Health:     health.Config{GracePeriod: 5 * time.Minute},
 		XGPU: XGPUConfig{
 			HAMiDirs:            []string{"/usr/local/vgpu/containers", "/usr/local/vgpu/vgpu/containers", "/tmp/vgpu/containers"},
 			VolcanoMemoryFactor: 1,

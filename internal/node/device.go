@@ -34,7 +34,7 @@ type outcome struct {
 func (n *Node) observe(now time.Time, r *gpu.Result) {
 	d := n.devices[r.Device.UUID]
 	if d == nil {
-		d = &deviceState{xids: map[int]int{}}
+		d = &deviceState{health: health.Tracker{GracePeriod: n.cfg.Health.GracePeriod}, xids: map[int]int{}}
 		n.devices[r.Device.UUID] = d
 	}
 	r.Device = r.Device.Complete(d.device)

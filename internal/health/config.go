@@ -1,0 +1,43 @@
+package health
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+// Config changes what counts as a fault.
+type Config struct {
+	// IgnoreXids never affect health. They are still counted and reported.
+	IgnoreXids []int `mapstructure:"ignore_xids"`
+	// FatalXids fail a GPU, beside those that do by default.
+	FatalXids []int `mapstructure:"fatal_xids"`
+	// GracePeriod is how long a GPU may take to join its NVLink fabric.
+	GracePeriod time.Duration `mapstructure:"grace_period"`
+}
+
+// Check reports every fault at once.
+func (c *Config) Check() error {
+	var errs []error
+	check := func(key string, codes []int) {
+		for _, code := range codes {
+			if code < 1 || code > gpu.UnknownXid {
+				errs = append(errs, fmt.Errorf("health.%s: %d is not an Xid from 1 to %d", key, code, gpu.UnknownXid))
+			}
+		}
+	}
+	check("ignore_xids", c.IgnoreXids)
+	check("fatal_xids", c.FatalXids)
+	for _, code := range c.FatalXids {
+		if slices.Contains(c.IgnoreXids, code) {
+			errs = append(errs, fmt.Errorf("health.fatal_xids: %d is in health.ignore_xids too. Keep it in one of them", code))
+		}
+	}
+	if c.GracePeriod < 0 || c.GracePeriod > 0 && c.GracePeriod < time.Millisecond { // A bare number is read as nanoseconds.
+		errs = append(errs, fmt.Errorf("health.grace_period: %q is not a duration such as 5m", c.GracePeriod))
+	}
+	return errors.Join(errs...)
+}
