@@ -10,8 +10,10 @@ import (
 type document struct {
 	Driver string `xml:"driver_version"`
 	// Kernel is the successor of Driver.
-	Kernel string    `xml:"kmd_version"`
-	GPUs   []gpuNode `xml:"gpu"`
+	Kernel string `xml:"kmd_version"`
+	// Attached counts the GPUs, also those that the document leaves out.
+	Attached string    `xml:"attached_gpus"`
+	GPUs     []gpuNode `xml:"gpu"`
 }
 
 type gpuNode struct {
@@ -23,12 +25,17 @@ type gpuNode struct {
 	Minor        string `xml:"minor_number"`
 	Firmware     string `xml:"vbios_version"`
 
-	BusID      string `xml:"pci>pci_bus_id"`
-	Generation string `xml:"pci>pci_gpu_link_info>pcie_gen>current_link_gen"`
-	Width      string `xml:"pci>pci_gpu_link_info>link_widths>current_link_width"`
-	Replays    string `xml:"pci>replay_counter"`
+	BusID         string `xml:"pci>pci_bus_id"`
+	Generation    string `xml:"pci>pci_gpu_link_info>pcie_gen>current_link_gen"`
+	Width         string `xml:"pci>pci_gpu_link_info>link_widths>current_link_width"`
+	MaxGeneration string `xml:"pci>pci_gpu_link_info>pcie_gen>max_link_gen"`
+	MaxWidth      string `xml:"pci>pci_gpu_link_info>link_widths>max_link_width"`
+	Replays       string `xml:"pci>replay_counter"`
+	Sent          string `xml:"pci>tx_util"`
+	Received      string `xml:"pci>rx_util"`
 
 	Memory     memoryNode `xml:"fb_memory_usage"`
+	BAR1       memoryNode `xml:"bar1_memory_usage"`
 	Busy       string     `xml:"utilization>gpu_util"`
 	MemoryBusy string     `xml:"utilization>memory_util"`
 	Encoder    string     `xml:"utilization>encoder_util"`
@@ -36,11 +43,14 @@ type gpuNode struct {
 
 	Power             powerNode `xml:"gpu_power_readings"`
 	OldPower          powerNode `xml:"power_readings"`
+	ModulePower       powerNode `xml:"module_power_readings"`
 	Temperature       string    `xml:"temperature>gpu_temp"`
 	MemoryTemperature string    `xml:"temperature>memory_temp"`
 	Headroom          string    `xml:"temperature>gpu_temp_tlimit"`
 	Fan               string    `xml:"fan_speed"`
 	SMClock           string    `xml:"clocks>sm_clock"`
+	SMClockLimit      string    `xml:"max_clocks>sm_clock"`
+	PerformanceState  string    `xml:"performance_state"`
 	MemoryClock       string    `xml:"clocks>mem_clock"`
 	Reasons           children  `xml:"clocks_event_reasons"`
 	OldReasons        children  `xml:"clocks_throttle_reasons"`
@@ -48,6 +58,7 @@ type gpuNode struct {
 
 	ECCMode           string  `xml:"ecc_mode>current_ecc"`
 	ECC               eccNode `xml:"ecc_errors>volatile"`
+	SRAMThreshold     string  `xml:"ecc_errors>aggregate>sram_threshold_exceeded"`
 	RowsCorrected     string  `xml:"remapped_rows>remapped_row_corr"`
 	RowsUncorrected   string  `xml:"remapped_rows>remapped_row_unc"`
 	RemapPending      string  `xml:"remapped_rows>remapped_row_pending"`
@@ -79,6 +90,7 @@ type powerNode struct {
 	Instant  string `xml:"instant_power_draw"`
 	Limit    string `xml:"current_power_limit"`
 	Enforced string `xml:"enforced_power_limit"`
+	Highest  string `xml:"max_power_limit"`
 }
 
 // children holds elements whose names have a prefix that has changed.

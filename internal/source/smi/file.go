@@ -21,13 +21,23 @@ func (f *savedFile) read() (*document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("nvidia_smi.file: %w", err)
 	}
-	if f.info == nil || !os.SameFile(info, f.info) || !info.ModTime().Equal(f.info.ModTime()) || info.Size() != f.info.Size() || errors.Is(f.err, fs.ErrPermission) {
-		f.info = info
-		if f.doc, f.err = f.load(); f.err != nil {
-			f.err = fmt.Errorf("nvidia_smi.file: %q %w. Save it with: nvidia-smi -q -x > FILE", f.path, f.err)
-		}
+	if f.isCurrent(info) {
+		return f.doc, f.err
+	}
+	f.info = info
+	f.doc, f.err = f.load()
+	if f.err != nil {
+		f.err = fmt.Errorf("nvidia_smi.file: %q %w. Save it with: nvidia-smi -q -x > FILE", f.path, f.err)
 	}
 	return f.doc, f.err
+}
+
+// isCurrent reports whether the last outcome still holds. A change of permissions does not show in a file's time.
+func (f *savedFile) isCurrent(info fs.FileInfo) bool {
+	if f.info == nil || errors.Is(f.err, fs.ErrPermission) {
+		return false
+	}
+	return os.SameFile(info, f.info) && info.ModTime().Equal(f.info.ModTime()) && info.Size() == f.info.Size()
 }
 
 func (f *savedFile) load() (*document, error) {

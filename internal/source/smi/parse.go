@@ -24,6 +24,7 @@ var (
 	processName = regexp.MustCompile(`(?ms)^[ \t]*<process_name>.*?</process_name>[ \t\r]*$`)
 	csvHeader   = regexp.MustCompile(`(?m)^[^\n<|]+, [^\n<|]+$`)
 
+	errCutOff   = errors.New("is cut off before the end of its XML")
 	errTooLarge = fmt.Errorf("is larger than the limit of %d MiB", maxOutput>>20)
 )
 
@@ -48,7 +49,7 @@ func parse(data []byte) (*document, error) {
 	case err == nil:
 		return &doc, nil
 	case errors.Is(err, io.ErrUnexpectedEOF) || !bytes.Contains(data, []byte("</nvidia_smi_log>")):
-		return nil, errors.New("is cut off before the end of its XML")
+		return nil, errCutOff
 	case malformed:
 		return nil, fmt.Errorf("is not well-formed XML at line %d: %.100s", syntax.Line+bytes.Count(data[:root[0]], []byte("\n")), syntax.Msg)
 	default:

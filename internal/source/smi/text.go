@@ -16,14 +16,15 @@ type unit struct {
 }
 
 var (
-	count        = unit{"", 1, 1}
-	lanes        = unit{"x", 1, 1}
-	percent      = unit{"%", 1, 100}
-	watts        = unit{"W", 1, 1}
-	celsius      = unit{"C", 1, 1}
-	megahertz    = unit{"MHz", 1e6, 1}
-	mebibytes    = unit{"MiB", 1 << 20, 1}
-	microseconds = unit{"us", 1, 1e6}
+	count              = unit{"", 1, 1}
+	lanes              = unit{"x", 1, 1}
+	percent            = unit{"%", 1, 100}
+	watts              = unit{"W", 1, 1}
+	celsius            = unit{"C", 1, 1}
+	megahertz          = unit{"MHz", 1e6, 1}
+	mebibytes          = unit{"MiB", 1 << 20, 1}
+	kibibytesPerSecond = unit{"KB/s", 1 << 10, 1}
+	microseconds       = unit{"us", 1, 1e6}
 )
 
 // of returns the first of the texts that is a number in this unit.
@@ -44,6 +45,15 @@ func integer(text string) gpu.Opt[int] {
 		return gpu.Opt[int]{}
 	}
 	return gpu.Some(n)
+}
+
+// performanceState reads a text such as P8.
+func performanceState(text string) gpu.Num {
+	digits, ok := strings.CutPrefix(strings.TrimSpace(text), "P")
+	if !ok {
+		return gpu.Num{}
+	}
+	return count.of(digits)
 }
 
 // flag is 1 if any of the texts says yes, 0 if any says no, and otherwise unknown.
@@ -85,11 +95,14 @@ func unsupported(text string) bool {
 
 // name returns text, unless it is one of nvidia-smi's ways of saying that there is none.
 func name(text string) string {
-	switch text = strings.TrimSpace(text); strings.Trim(text, "[]") {
+	text = strings.TrimSpace(text)
+	switch strings.Trim(text, "[]") {
 	case lost, needsReset, unknownError, "Insufficient Permissions", "Not Found", "Unknown", "Function Not Found":
 		return ""
 	}
-	if unsupported(text) || len(text) > 256 || strings.Contains(strings.ToLower(text), "deprecated") || strings.ContainsFunc(text, unicode.IsControl) {
+	deprecated := strings.Contains(strings.ToLower(text), "deprecated")
+	garbled := len(text) > 256 || strings.ContainsFunc(text, unicode.IsControl)
+	if unsupported(text) || deprecated || garbled {
 		return ""
 	}
 	return text
