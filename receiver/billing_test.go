@@ -88,7 +88,7 @@ func TestJobThatLivesForThreeScrapesIsBilledForThem(t *testing.T) {
 	began := time.Now()
 	first := r.Next()
 	first.Expect(0, id, heldTime)
-	assert.Equal(t, first.Time, first.Select(id, heldTime)[0].Start)
+	assert.Equal(t, first.Point(id, heldTime).Time, first.Point(id, heldTime).Start)
 	r.Next()
 	r.Next()
 	r.Change(func(s *sim.Scenario) { s.Workloads = nil })

@@ -99,7 +99,7 @@ func TestThrottleTimersAreFoundOnEachDriverBranch(t *testing.T) {
 	t.Parallel()
 	for driver, id := range map[string]uint32{"580.65.06": 251, "590.48.01": 269} {
 		t.Run(driver, func(t *testing.T) {
-			r := start(t, sim.Scenario{Driver: driver, GPUs: []sim.GPU{{Model: "h100", Fields: []sim.Field{
+			r := start(t, sim.Scenario{Driver: driver, GPUs: []sim.GPU{{Model: "h100", Load: load(1), Fields: []sim.Field{
 				{ID: 74, Wide: true, Value: 9e12, PerSecond: 0.5e9}, {ID: id, Wide: true, PerSecond: 0.25e9}, {ID: id + 2, PerSecond: 1e9},
 			}}}}, "")
 			first, last := r.Next(), r.After(2*time.Second)

@@ -21,9 +21,10 @@ type recorder struct {
 	// processes says whether any metric of the process resource is enabled.
 	processes bool
 
-	// These hold the scrape in progress.
-	now pcommon.Timestamp
-	out pmetric.Metrics
+	// These hold the scrape in progress. now is the time of the values that are being recorded.
+	scraped pcommon.Timestamp
+	now     pcommon.Timestamp
+	out     pmetric.Metrics
 }
 
 func newRecorder(cfg *Config, settings otelreceiver.Settings) *recorder {
@@ -36,15 +37,20 @@ func newRecorder(cfg *Config, settings otelreceiver.Settings) *recorder {
 }
 
 func (r *recorder) record(s *node.Snapshot) pmetric.Metrics {
-	r.now, r.out = pcommon.NewTimestampFromTime(s.Time), pmetric.NewMetrics()
+	r.out = pmetric.NewMetrics()
+	r.scraped = pcommon.NewTimestampFromTime(s.Time)
+	r.now = r.scraped
 	at := resourceOf(r.cfg, s.Identity)
 	r.recordNode(s)
 	r.emit(at, s.Start)
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		onGPU := at.gpu(g.Device)
+		r.now = pcommon.NewTimestampFromTime(g.Time)
 		r.recordGPU(g)
-		r.emit(onGPU, g.Start)
+		metrics := r.build(onGPU, g.Start)
+		setDriverStarts(metrics, &g.CounterStarts)
+		r.add(onGPU, metrics)
 		for j := range g.Instances {
 			in := &g.Instances[j]
 			r.recordInstance(in)
@@ -54,20 +60,29 @@ func (r *recorder) record(s *node.Snapshot) pmetric.Metrics {
 			r.emitWorkload(onGPU, g, &g.Workloads[j])
 		}
 	}
-	r.series.endScrape(r.now, r.out)
+	r.series.endScrape(r.scraped, r.out)
 	out := r.out
 	r.out = pmetric.Metrics{}
 	return out
 }
 
 // emit closes the resource whose metrics have just been recorded.
-func (r *recorder) emit(at resource, start time.Time) {
-	// After the wall clock has stepped back, a start must still not be later than its point.
-	from := min(pcommon.NewTimestampFromTime(start), r.now)
-	emitted := r.mb.Emit(metadata.WithResource(at.build(r.mb.NewResourceBuilder())), metadata.WithStartTimeOverride(from)).ResourceMetrics()
-	if emitted.Len() > 0 {
-		r.series.add(at.id, at.device.UUID, r.now, emitted.At(0))
-		emitted.MoveAndAppendTo(r.out.ResourceMetrics())
+func (r *recorder) emit(at resource, start time.Time) { r.add(at, r.build(at, start)) }
+
+func (r *recorder) build(at resource, start time.Time) pmetric.ResourceMetricsSlice {
+	built := r.mb.Emit(metadata.WithResource(at.build(r.mb.NewResourceBuilder()))).ResourceMetrics()
+	for m := range metricsOf(built) {
+		for _, point := range pointsOf(m).All() {
+			setStart(point, start)
+		}
+	}
+	return built
+}
+
+func (r *recorder) add(at resource, built pmetric.ResourceMetricsSlice) {
+	if built.Len() > 0 {
+		r.series.add(at.id, at.device.UUID, r.scraped, built.At(0))
+		built.MoveAndAppendTo(r.out.ResourceMetrics())
 	}
 }
 

@@ -51,6 +51,8 @@ func (r *recorder) recordShare(m gpu.Measure) {
 		mb.RecordNvidiaGpuSmOccupancyDataPoint(r.now, mean.V)
 	case gpu.TensorActive:
 		mb.RecordNvidiaGpuTensorPipeUtilizationDataPoint(r.now, mean.V)
+	case gpu.FLOPUse:
+		mb.RecordNvidiaGpuFlopUtilizationDataPoint(r.now, mean.V)
 	case gpu.MemoryActive:
 		mb.RecordNvidiaGpuMemoryInterfaceUtilizationDataPoint(r.now, mean.V)
 	default:

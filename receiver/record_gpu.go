@@ -1,6 +1,8 @@
 package receiver
 
 import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
@@ -25,24 +27,24 @@ var throttleFlags = []struct {
 
 func (r *recorder) recordGPU(g *account.GPU) {
 	mb := r.mb
-	mb.RecordNvidiaGpuInfoDataPoint(r.now, 1, known(
+	mb.RecordNvidiaGpuInfoDataPoint(r.scraped, 1, known(
 		attribute{metadata.WithHwDriverVersionMetricAttribute, g.Device.Driver},
 		attribute{metadata.WithHwFirmwareVersionMetricAttribute, g.Device.Firmware},
 	)...)
-	for _, state := range healthStates {
-		mb.RecordHwStatusDataPoint(r.now, flag(g.Health == state), metadata.MapAttributeHwState[string(state)], typeGPU)
-	}
-	for _, issue := range g.Issues {
-		mb.RecordNvidiaGpuHealthIssueDataPoint(r.now, flag(issue.Active), metadata.WithNvidiaGpuHealthReasonMetricAttribute(string(issue.Reason)))
-	}
 	for code, count := range g.Xids {
-		mb.RecordNvidiaGpuXidErrorsDataPoint(r.now, int64(count), int64(code))
+		mb.RecordNvidiaGpuXidErrorsDataPoint(r.scraped, int64(count), int64(code))
 	}
-	r.integer(mb.RecordNvidiaGpuXidLastDataPoint, g.LastXid)
+	if g.LastXid.OK {
+		mb.RecordNvidiaGpuXidLastDataPoint(r.scraped, whole(g.LastXid.V))
+	}
+	if g.Health.IsVerdict() {
+		r.recordHealth(g)
+	}
 	doubleBy(r, mb.RecordHwGpuUtilizationDataPoint, g.Busy, metadata.AttributeHwGpuTaskGeneral)
 	r.double(mb.RecordNvidiaGpuAllocationShareDataPoint, g.Held)
 	r.recordValues(&g.Values)
 	r.recordErrors(&g.Values)
+	r.recordThroughput(g)
 	for _, m := range g.Activity {
 		r.recordShare(m)
 	}
@@ -52,6 +54,29 @@ func (r *recorder) recordGPU(g *account.GPU) {
 	if g.XGPU.OK {
 		r.recordXGPUs(g)
 	}
+}
+
+func (r *recorder) recordHealth(g *account.GPU) {
+	mb, at := r.mb, pcommon.NewTimestampFromTime(g.HealthTime)
+	for _, state := range healthStates {
+		mb.RecordHwStatusDataPoint(at, flag(g.Health == state), metadata.MapAttributeHwState[string(state)], typeGPU)
+	}
+	for _, issue := range g.Issues {
+		mb.RecordNvidiaGpuHealthIssueDataPoint(at, flag(issue.Active), metadata.WithNvidiaGpuHealthReasonMetricAttribute(string(issue.Reason)))
+	}
+	if g.XGPU.OK {
+		count := int64(g.XGPU.V.Count)
+		unhealthy := count * flag(g.Health == gpu.Failed)
+		mb.RecordNvidiaGpuXgpuCountDataPoint(at, count-unhealthy, metadata.AttributeNvidiaGpuXgpuHealthHealthy)
+		mb.RecordNvidiaGpuXgpuCountDataPoint(at, unhealthy, metadata.AttributeNvidiaGpuXgpuHealthUnhealthy)
+	}
+}
+
+// recordThroughput prefers GPM's mean over the interval to the driver's look at 20 ms.
+func (r *recorder) recordThroughput(g *account.GPU) {
+	record := r.mb.RecordNvidiaGpuPcieThroughputDataPoint
+	doubleBy(r, record, g.Activity.Mean(gpu.PCIeTx).Or(g.Values[gpu.PCIeTxRate]), metadata.AttributeNetworkIoDirectionTransmit)
+	doubleBy(r, record, g.Activity.Mean(gpu.PCIeRx).Or(g.Values[gpu.PCIeRxRate]), metadata.AttributeNetworkIoDirectionReceive)
 }
 
 func (r *recorder) recordValues(v *gpu.Values) {
@@ -65,21 +90,29 @@ func (r *recorder) recordValues(v *gpu.Values) {
 	r.double(mb.RecordHwGpuMemoryUtilizationDataPoint, gpu.Ratio(v[gpu.MemoryUsed], v[gpu.MemoryTotal]))
 	r.integer(mb.RecordNvidiaGpuMemoryFreeDataPoint, v[gpu.MemoryFree])
 	r.integer(mb.RecordNvidiaGpuMemoryReservedDataPoint, v[gpu.MemoryReserved])
+	r.integer(mb.RecordNvidiaGpuBar1UsageDataPoint, v[gpu.BAR1Used])
+	r.integer(mb.RecordNvidiaGpuBar1LimitDataPoint, v[gpu.BAR1Total])
 
 	doubleBy(r, mb.RecordHwPowerDataPoint, v[gpu.Power], typeGPU)
 	r.double(mb.RecordNvidiaGpuPowerLimitDataPoint, v[gpu.PowerLimit])
+	r.double(mb.RecordNvidiaGpuModulePowerDataPoint, v[gpu.ModulePower])
 	doubleBy(r, mb.RecordHwTemperatureDataPoint, v[gpu.Temperature], metadata.AttributeHwSensorLocationGpu)
 	doubleBy(r, mb.RecordHwTemperatureDataPoint, v[gpu.MemoryTemperature], metadata.AttributeHwSensorLocationMemory)
 	r.double(mb.RecordNvidiaGpuTemperatureHeadroomDataPoint, v[gpu.TemperatureHeadroom])
 	r.double(mb.RecordHwFanSpeedRatioDataPoint, v[gpu.FanSpeed])
 	r.double(mb.RecordNvidiaGpuSmClockDataPoint, v[gpu.SMClock])
 	r.double(mb.RecordNvidiaGpuMemoryClockDataPoint, v[gpu.MemoryClock])
+	r.double(mb.RecordNvidiaGpuSmClockLimitDataPoint, v[gpu.SMClockLimit])
+	r.integer(mb.RecordNvidiaGpuPerformanceStateDataPoint, v[gpu.PerformanceState])
+	r.integer(mb.RecordNvidiaGpuThrottleMaskDataPoint, v[gpu.ThrottleMask])
 	for _, t := range throttleFlags {
 		integerBy(r, mb.RecordNvidiaGpuThrottleActiveDataPoint, v[t.field], t.reason)
 	}
 
 	r.integer(mb.RecordNvidiaGpuPcieLinkGenerationDataPoint, v[gpu.PCIeGeneration])
 	r.integer(mb.RecordNvidiaGpuPcieLinkWidthDataPoint, v[gpu.PCIeWidth])
+	r.integer(mb.RecordNvidiaGpuPcieLinkMaxGenerationDataPoint, v[gpu.PCIeMaxGeneration])
+	r.integer(mb.RecordNvidiaGpuPcieLinkMaxWidthDataPoint, v[gpu.PCIeMaxWidth])
 	r.integer(mb.RecordNvidiaGpuNvlinkCountDataPoint, v[gpu.NVLinksUp])
 }
 
@@ -101,9 +134,6 @@ func (r *recorder) recordErrors(v *gpu.Values) {
 
 func (r *recorder) recordXGPUs(g *account.GPU) {
 	mb, x, memory := r.mb, g.XGPU.V, g.Values[gpu.MemoryTotal]
-	unhealthy := int64(x.Count) * flag(g.Health == gpu.Failed)
-	mb.RecordNvidiaGpuXgpuCountDataPoint(r.now, int64(x.Count)-unhealthy, metadata.AttributeNvidiaGpuXgpuHealthHealthy)
-	mb.RecordNvidiaGpuXgpuCountDataPoint(r.now, unhealthy, metadata.AttributeNvidiaGpuXgpuHealthUnhealthy)
 	r.integer(mb.RecordNvidiaGpuXgpuMemoryUsageDataPoint, x.Memory)
 	r.integer(mb.RecordNvidiaGpuXgpuMemoryLimitDataPoint, x.MemoryLimit)
 	r.double(mb.RecordNvidiaGpuXgpuMemoryUtilizationDataPoint, gpu.Ratio(x.Memory, memory))

@@ -8,8 +8,10 @@ import (
 )
 
 var (
-	nodeStates   = []gpu.NodeState{gpu.NodeOK, gpu.Paused, gpu.NoDriver, gpu.NoGPU}
+	nodeStates   = []gpu.NodeState{gpu.NodeOK, gpu.Paused, gpu.NoDriver, gpu.NoGPU, gpu.Stalled}
 	healthStates = []gpu.Health{gpu.Healthy, gpu.Degraded, gpu.Failed}
+	// countedStates include those in which a GPU has no hw.status.
+	countedStates = []gpu.Health{gpu.Healthy, gpu.Degraded, gpu.Failed, gpu.Unknown, gpu.Asleep}
 )
 
 func (r *recorder) recordNode(s *node.Snapshot) {
@@ -19,7 +21,7 @@ func (r *recorder) recordNode(s *node.Snapshot) {
 	}
 	for _, count := range sum.Counts {
 		model := known(attribute{metadata.WithNvidiaGpuModelMetricAttribute, count.Model})
-		for _, state := range healthStates {
+		for _, state := range countedStates {
 			mb.RecordNvidiaGpuNodeDeviceCountDataPoint(r.now, int64(count.ByState[state]), metadata.MapAttributeHwState[string(state)], model...)
 		}
 	}

@@ -1,6 +1,8 @@
 package receiver
 
 import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
@@ -51,5 +53,7 @@ func (r *recorder) recordHuaweiNames(g *account.GPU, w *account.Workload) {
 	r.integer(mb.RecordXgpuMemoryUsedDataPoint, w.Memory)
 	r.double(mb.RecordXgpuCorePercentageTotalDataPoint, gpu.Product(w.Limits.Compute, percent))
 	r.double(mb.RecordXgpuCorePercentageUsedDataPoint, gpu.Product(w.Compute, percent))
-	mb.RecordXgpuDeviceHealthDataPoint(r.now, flag(g.Health == gpu.Failed))
+	if g.Health.IsVerdict() {
+		mb.RecordXgpuDeviceHealthDataPoint(pcommon.NewTimestampFromTime(g.HealthTime), flag(g.Health == gpu.Failed))
+	}
 }

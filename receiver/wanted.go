@@ -15,42 +15,23 @@ func wanted(m *metadata.MetricsConfig) gpu.Wanted {
 		m.NvidiaGpuWorkloadComputeTime.Enabled || m.NvidiaGpuWorkloadEnergy.Enabled ||
 		m.NvidiaGpuProcessComputeUtilization.Enabled || m.NvidiaGpuXgpuComputeUtilization.Enabled ||
 		m.NvidiaGpuNodeXgpuComputeUtilization.Enabled || m.XgpuCorePercentageUsed.Enabled
-	busy := compute || m.HwGpuUtilization.Enabled || m.NvidiaGpuBusyTime.Enabled || m.NvidiaGpuNodeUtilization.Enabled
+	busy := compute || m.HwGpuUtilization.Enabled || m.NvidiaGpuBusyTime.Enabled || m.NvidiaGpuNodeUtilization.Enabled ||
+		m.NvidiaGpuThrottleTime.Enabled
+	flops := m.NvidiaGpuFlopUtilization.Enabled
 	pipes := []gpu.Signal{
 		gpu.IntegerActive, gpu.DFMAActive, gpu.HMMAActive, gpu.DMMAActive, gpu.IMMAActive, gpu.FP64Active, gpu.FP32Active, gpu.FP16Active,
 	}
 	sm, tensor := m.NvidiaGpuWorkloadSmUtilization.Enabled, m.NvidiaGpuWorkloadTensorPipeUtilization.Enabled
 
-	w := gpu.Wanted{Processes: compute || wantsWorkloads(m)}
-	want(&w.Fields, busy, gpu.LatestBusy)
-	want(&w.Fields, m.HwGpuUtilization.Enabled, gpu.EncoderBusy, gpu.DecoderBusy)
-	want(&w.Fields, m.NvidiaGpuMemoryCopyUtilization.Enabled, gpu.MemoryCopyBusy)
-	want(&w.Fields, m.HwPower.Enabled, gpu.Power)
-	want(&w.Fields, m.NvidiaGpuPowerLimit.Enabled, gpu.PowerLimit)
-	want(&w.Fields, m.HwEnergy.Enabled || m.NvidiaGpuWorkloadEnergy.Enabled, gpu.EnergyTotal)
-	want(&w.Fields, m.HwTemperature.Enabled, gpu.Temperature, gpu.MemoryTemperature)
-	want(&w.Fields, m.NvidiaGpuTemperatureHeadroom.Enabled, gpu.TemperatureHeadroom)
-	want(&w.Fields, m.HwFanSpeedRatio.Enabled, gpu.FanSpeed)
-	want(&w.Fields, m.NvidiaGpuSmClock.Enabled, gpu.SMClock)
-	want(&w.Fields, m.NvidiaGpuMemoryClock.Enabled, gpu.MemoryClock)
-	want(&w.Fields, m.NvidiaGpuThrottleTime.Enabled, gpu.PowerCapTotal, gpu.SWThermalTotal, gpu.HWThermalTotal, gpu.PowerBrakeTotal)
-	want(&w.Fields, m.HwErrors.Enabled, gpu.ECCCorrected)
-	want(&w.Fields, m.NvidiaGpuMemoryRemappedRows.Enabled, gpu.RowsCorrected, gpu.RowsUncorrected)
-	want(&w.Fields, m.NvidiaGpuMemoryRetiredPages.Enabled, gpu.PagesCorrected, gpu.PagesUncorrected)
-	want(&w.Fields, m.NvidiaGpuPcieReplay.Enabled, gpu.PCIeReplays)
-	want(&w.Fields, m.NvidiaGpuPcieLinkGeneration.Enabled, gpu.PCIeGeneration)
-	want(&w.Fields, m.NvidiaGpuPcieLinkWidth.Enabled, gpu.PCIeWidth)
-	want(&w.Fields, m.NvidiaGpuNvlinkErrors.Enabled, gpu.NVLinkErrors)
-	want(&w.Fields, m.NvidiaGpuNvlinkIo.Enabled, gpu.NVLinkTxTotal, gpu.NVLinkRxTotal)
-
+	w := gpu.Wanted{Fields: wantedFields(m, busy), Processes: compute || wantsWorkloads(m)}
 	want(&w.Signals, busy, gpu.GraphicsActive, gpu.SampledBusy)
 	want(&w.Signals, m.NvidiaGpuGraphicsEngineUtilization.Enabled, gpu.GraphicsActive)
 	want(&w.Signals, sm || m.NvidiaGpuSmUtilization.Enabled || m.NvidiaGpuSmTime.Enabled, gpu.SMActive)
 	want(&w.Signals, m.NvidiaGpuSmOccupancy.Enabled, gpu.SMOccupancy)
-	want(&w.Signals, tensor || m.NvidiaGpuTensorPipeUtilization.Enabled || m.NvidiaGpuTensorPipeTime.Enabled, gpu.TensorActive)
+	want(&w.Signals, tensor || flops || m.NvidiaGpuTensorPipeUtilization.Enabled || m.NvidiaGpuTensorPipeTime.Enabled, gpu.TensorActive)
 	want(&w.Signals, m.NvidiaGpuPipeUtilization.Enabled, pipes...)
 	want(&w.Signals, m.NvidiaGpuMemoryInterfaceUtilization.Enabled, gpu.MemoryActive)
-	want(&w.Signals, m.HwGpuIo.Enabled, gpu.PCIeTx, gpu.PCIeRx)
+	want(&w.Signals, m.HwGpuIo.Enabled || m.NvidiaGpuPcieThroughput.Enabled, gpu.PCIeTx, gpu.PCIeRx)
 	want(&w.Signals, m.NvidiaGpuNvlinkIo.Enabled, gpu.NVLinkTx, gpu.NVLinkRx)
 	want(&w.Signals, m.NvidiaGpuEngineUtilization.Enabled, gpu.DecoderActive, gpu.EncoderActive, gpu.JPEGActive, gpu.OpticalFlowActive)
 	want(&w.Signals, m.NvidiaGpuNvlinkLinkIo.Enabled, gpu.LinkTx, gpu.LinkRx)
@@ -63,6 +44,38 @@ func wanted(m *metadata.MetricsConfig) gpu.Wanted {
 	want(&w.InstanceSignals, m.NvidiaGpuMigPipeUtilization.Enabled, pipes...)
 	want(&w.InstanceSignals, m.NvidiaGpuMigMemoryInterfaceUtilization.Enabled, gpu.MemoryActive)
 	return w
+}
+
+func wantedFields(m *metadata.MetricsConfig, busy bool) gpu.Set[gpu.Field] {
+	var fields gpu.Set[gpu.Field]
+	want(&fields, busy, gpu.LatestBusy)
+	want(&fields, m.HwGpuUtilization.Enabled, gpu.EncoderBusy, gpu.DecoderBusy)
+	want(&fields, m.NvidiaGpuMemoryCopyUtilization.Enabled, gpu.MemoryCopyBusy)
+	want(&fields, m.HwPower.Enabled, gpu.Power, gpu.PowerLimit, gpu.HighestPowerLimit)
+	want(&fields, m.NvidiaGpuModulePower.Enabled, gpu.ModulePower)
+	want(&fields, m.NvidiaGpuBar1Usage.Enabled || m.NvidiaGpuBar1Limit.Enabled, gpu.BAR1Total, gpu.BAR1Used)
+	want(&fields, m.NvidiaGpuPowerLimit.Enabled, gpu.PowerLimit)
+	want(&fields, m.HwEnergy.Enabled || m.NvidiaGpuWorkloadEnergy.Enabled, gpu.EnergyTotal)
+	want(&fields, m.HwTemperature.Enabled, gpu.Temperature, gpu.MemoryTemperature)
+	want(&fields, m.NvidiaGpuTemperatureHeadroom.Enabled, gpu.TemperatureHeadroom)
+	want(&fields, m.HwFanSpeedRatio.Enabled, gpu.FanSpeed)
+	want(&fields, m.NvidiaGpuFlopUtilization.Enabled || m.NvidiaGpuSmClock.Enabled, gpu.SMClock)
+	want(&fields, m.NvidiaGpuFlopUtilization.Enabled || m.NvidiaGpuSmClockLimit.Enabled, gpu.SMClockLimit)
+	want(&fields, m.NvidiaGpuPerformanceState.Enabled, gpu.PerformanceState)
+	want(&fields, m.NvidiaGpuMemoryClock.Enabled, gpu.MemoryClock)
+	want(&fields, m.NvidiaGpuThrottleTime.Enabled, gpu.PowerCapTotal, gpu.SWThermalTotal, gpu.HWThermalTotal, gpu.PowerBrakeTotal)
+	want(&fields, m.HwErrors.Enabled, gpu.ECCCorrected)
+	want(&fields, m.NvidiaGpuMemoryRemappedRows.Enabled, gpu.RowsCorrected, gpu.RowsUncorrected)
+	want(&fields, m.NvidiaGpuMemoryRetiredPages.Enabled, gpu.PagesCorrected, gpu.PagesUncorrected)
+	want(&fields, m.NvidiaGpuPcieReplay.Enabled, gpu.PCIeReplays)
+	want(&fields, m.NvidiaGpuPcieLinkGeneration.Enabled, gpu.PCIeGeneration)
+	want(&fields, m.NvidiaGpuPcieLinkWidth.Enabled, gpu.PCIeWidth)
+	want(&fields, m.NvidiaGpuPcieLinkMaxGeneration.Enabled, gpu.PCIeMaxGeneration)
+	want(&fields, m.NvidiaGpuPcieLinkMaxWidth.Enabled, gpu.PCIeMaxWidth)
+	want(&fields, m.NvidiaGpuPcieThroughput.Enabled, gpu.PCIeTxRate, gpu.PCIeRxRate)
+	want(&fields, m.NvidiaGpuNvlinkErrors.Enabled, gpu.NVLinkErrors)
+	want(&fields, m.NvidiaGpuNvlinkIo.Enabled, gpu.NVLinkTxTotal, gpu.NVLinkRxTotal)
+	return fields
 }
 
 func want[T ~uint8](set *gpu.Set[T], enabled bool, values ...T) {

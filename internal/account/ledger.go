@@ -16,6 +16,8 @@ type Owners func(pid int) (workload.Process, bool)
 // Ledger gathers readings between snapshots, and keeps the counters that run across them.
 // Its zero value is ready for use.
 type Ledger struct {
+	// Booted is when the node was started, or zero if that is not known.
+	Booted time.Time
 	meters map[string]*meter
 }
 
@@ -26,6 +28,7 @@ func (l *Ledger) meter(now time.Time, device gpu.Device) *meter {
 			l.meters = map[string]*meter{}
 		}
 		m = newMeter(now)
+		m.counters.booted = l.Booted
 		m.firstIndex, l.meters[device.UUID] = device.Index, m
 	}
 	m.device = device
@@ -45,6 +48,7 @@ func (l *Ledger) Observe(now time.Time, device gpu.Device, r *gpu.Reading, owner
 func (l *Ledger) Fault(now time.Time, device gpu.Device) {
 	m := l.meter(now, device)
 	m.latest, m.presence.listed, m.faulty = nil, false, true
+	m.lastRecord = nil
 	m.presence.endWindow(false)
 }
 
@@ -87,6 +91,7 @@ func byIndex(a, b gpu.Device) int {
 }
 
 // Settle ends the interval of each GPU in health, and returns their records in the order of their indexes.
+// A GPU that is waiting for its turn in a slow poll keeps its last record, and its interval goes on.
 func (l *Ledger) Settle(now time.Time, health map[string]gpu.Health, table allocation.Table) []GPU {
 	holdings := map[string][]allocation.Holding{}
 	for _, h := range table.Holdings {
@@ -98,17 +103,32 @@ func (l *Ledger) Settle(now time.Time, health map[string]gpu.Health, table alloc
 		if m == nil {
 			continue
 		}
-		g := m.record(now, state)
-		s := settlement{meter: m, now: now, gpu: &g, table: &table}
-		s.run(holdings[uuid])
-		if table.Virtualizer {
-			g.XGPU = gpu.Some(sumXGPUs(&g))
-		}
-		m.nextInterval()
+		g := m.settle(now, &table, holdings[uuid])
+		g.Health = state
 		gpus = append(gpus, g)
 	}
 	slices.SortFunc(gpus, func(a, b GPU) int { return byIndex(a.Device, b.Device) })
 	return gpus
+}
+
+func (m *meter) settle(now time.Time, table *allocation.Table, holdings []allocation.Holding) GPU {
+	if m.latest == nil && m.lastRecord != nil {
+		return *m.lastRecord
+	}
+	if m.latest != nil {
+		now = m.readAt
+	}
+	g := m.record(now)
+	s := settlement{meter: m, now: now, gpu: &g, table: table}
+	s.run(holdings)
+	if table.Virtualizer {
+		g.XGPU = gpu.Some(sumXGPUs(&g))
+	}
+	m.nextInterval()
+	if g.Read {
+		m.lastRecord = &g
+	}
+	return g
 }
 
 // HasHiddenProcesses reports whether the driver keeps listing a process that cannot be looked up.

@@ -56,12 +56,16 @@ type meter struct {
 	// partial says that layout may lack instances.
 	partial bool
 
-	// latest is the last full reading of this interval.
-	latest    *gpu.Reading
-	interval  interval
-	presence  presence
-	odometers [len(odometers)]odometer
-	totals    gpu.Activity
+	// latest is the last full reading of this interval, and readAt its time.
+	latest *gpu.Reading
+	readAt time.Time
+	// lastRecord is that of the last interval with a reading, unless a fault has come since.
+	lastRecord *GPU
+	counters   driverCounters
+	interval   interval
+	presence   presence
+	odometers  [len(odometers)]odometer
+	totals     gpu.Activity
 	// linkErrors keeps each NVLink's last count, so that the total does not fall when a link goes down.
 	linkErrors []gpu.Num
 
@@ -88,6 +92,9 @@ func (m *meter) addFull(now time.Time, r *gpu.Reading) {
 		busy.Signal = gpu.Busy
 		iv.activity.Add(busy)
 	}
+	if flops := flopUseOf(r); flops.Seconds > 0 {
+		iv.activity.Add(flops)
+	}
 	for i, o := range odometers {
 		value := r.Values[o.field]
 		if r.Activity.Get(o.signal).Seconds > 0 { // GPM has counted this stretch.
@@ -109,6 +116,8 @@ func (m *meter) addFull(now time.Time, r *gpu.Reading) {
 		}
 	}
 	m.sumLinkErrors(r)
+	m.counters.observe(now, &r.Values)
+	m.readAt = now
 	m.latest, m.capacity = r, r.Values[gpu.MemoryTotal].Or(m.capacity)
 	m.updateLayout(r)
 }
@@ -145,6 +154,9 @@ func (m *meter) addDifference(now time.Time, r *gpu.Reading, o *odometer, value 
 		m.interval.activity.Add(gpu.Measure{Signal: signal}) // The counter is reported all the same.
 		return
 	}
+	if signal == gpu.PowerCapTime {
+		added.Sum = min(added.Sum, cappableShare(r)*added.Seconds)
+	}
 	m.interval.activity.Add(added)
 	// A difference that reaches back past this reading's window covers time for which no split is known.
 	if signal == gpu.Energy && r.Window > 0 && added.Seconds < r.Window*1.5 {
@@ -152,35 +164,9 @@ func (m *meter) addDifference(now time.Time, r *gpu.Reading, o *odometer, value 
 	}
 }
 
-// busyOf picks a reading's best measure of the busy share.
-func busyOf(r *gpu.Reading) gpu.Measure {
-	if !r.MIG {
-		if busy := r.Activity.Get(gpu.GraphicsActive); busy.Seconds > 0 {
-			return busy
-		}
-		return r.Activity.Get(gpu.SampledBusy)
-	}
-	if !r.Partitioned {
-		return gpu.Measure{}
-	}
-	if len(r.Instances) == 0 {
-		return r.Activity.Get(gpu.SMActive)
-	}
-	// Under MIG the graphics engine's figure cannot be trusted, so the card is the sum of its instances.
-	mean, seconds := gpu.Some(0.0), 0.0
-	for _, in := range r.Instances {
-		sm := in.Activity.Get(gpu.SMActive)
-		mean, seconds = gpu.Sum(mean, gpu.Product(sm.Mean(), in.Share)), max(seconds, sm.Seconds)
-	}
-	if !mean.OK {
-		return gpu.Measure{}
-	}
-	return gpu.Measure{Sum: min(mean.V, 1) * seconds, Seconds: seconds}
-}
-
 // record returns the device's own part of the interval's record, and adds the interval to the counters.
-func (m *meter) record(now time.Time, health gpu.Health) GPU {
-	g := GPU{Device: m.device, Health: health, Start: m.start, Read: m.latest != nil}
+func (m *meter) record(now time.Time) GPU {
+	g := GPU{Device: m.device, Start: m.start, Time: now, Read: m.latest != nil, CounterStarts: m.counters.start}
 	for _, measure := range m.interval.activity {
 		if total := m.totals.Add(measure); g.Read {
 			g.Totals = append(g.Totals, total)

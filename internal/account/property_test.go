@@ -200,7 +200,7 @@ func TestNodeFiguresAreTheSumsOfGPUFigures(t *testing.T) {
 					}
 				}
 			}
-			s := account.Summarize(gpus, 0, 0)
+			s := account.Summarize(gpus, nil, 0)
 			require.Equal(t, []float64{total, used, limit}, []float64{s.MemoryTotal.V, s.MemoryUsed.V, s.XGPU.V.MemoryLimit.V})
 			require.Equal(t, count, s.XGPU.V.Count)
 		}

@@ -15,14 +15,19 @@ import (
 // GPU is one GPU's record for an interval.
 type GPU struct {
 	Device gpu.Device
+	// Time is that of its last reading, or without one the end of the interval.
+	Time   time.Time
 	Health gpu.Health
-	Issues []health.Issue
+	// HealthTime is when its health was last borne out.
+	HealthTime time.Time
+	Issues     []health.Issue
 	// Xids counts each code since Start.
 	Xids    map[int]int
 	LastXid gpu.Num
-	// Start is when its counters were 0.
-	Start time.Time
-	// Read is false if it gave no reading in this interval.
+	// Start is when its counters were 0, but for those in CounterStarts.
+	Start         time.Time
+	CounterStarts CounterStarts
+	// Read is false if it has no reading.
 	Read   bool
 	Values gpu.Values
 	Busy   gpu.Num

@@ -51,6 +51,14 @@ type Count struct {
 	ByState map[gpu.Health]int
 }
 
+func (c Count) total() int {
+	total := 0
+	for _, n := range c.ByState {
+		total += n
+	}
+	return total
+}
+
 // NodeXGPUs sums up the slices of a node.
 type NodeXGPUs struct {
 	Count, Pending      int
@@ -60,21 +68,21 @@ type NodeXGPUs struct {
 }
 
 // Summarize sums up GPUs, which must be in the order of their indexes.
-// Unidentified GPUs have failed, and count under no model. Pending xGPUs have no card yet.
-func Summarize(gpus []GPU, unidentified, pending int) Summary {
+// Unidentified GPUs count under no model. Pending xGPUs have no card yet.
+func Summarize(gpus []GPU, unidentified []gpu.Health, pending int) Summary {
 	s := Summary{Users: countUsers(gpus)}
 	var busy gpu.Num
 	var measured float64
 	var late, noMemory bool
 	for i := range gpus {
 		g := &gpus[i]
-		s.count(g.Device.Model, g.Health, 1)
+		s.count(g.Device.Model, g.Health)
 		s.MemoryTotal = gpu.SumKnown(s.MemoryTotal, g.Values[gpu.MemoryTotal])
 		s.MemoryUsed = gpu.SumKnown(s.MemoryUsed, g.Values[gpu.MemoryUsed])
 		s.MemoryFree = gpu.SumKnown(s.MemoryFree, g.Values[gpu.MemoryFree])
 		busy, measured = gpu.SumKnown(busy, g.Busy), measured+gpu.Flag(g.Busy.OK)
 		if g.Health != gpu.Failed {
-			late = late || !g.Read
+			late = late || !g.Read || g.Health == gpu.Unknown
 			noMemory = noMemory || g.Values[gpu.MemoryTotal].OK && (!g.Values[gpu.MemoryUsed].OK || !g.Values[gpu.MemoryFree].OK)
 		}
 	}
@@ -89,12 +97,12 @@ func Summarize(gpus []GPU, unidentified, pending int) Summary {
 
 	most := 0
 	for _, c := range s.Counts {
-		if n := c.ByState[gpu.Healthy] + c.ByState[gpu.Degraded] + c.ByState[gpu.Failed]; n > most && c.Model != "" {
+		if n := c.total(); n > most && c.Model != "" {
 			s.Model, most = c.Model, n
 		}
 	}
-	if unidentified > 0 {
-		s.count("", gpu.Failed, unidentified)
+	for _, state := range unidentified {
+		s.count("", state)
 	}
 	if len(gpus) > 0 && gpus[0].XGPU.OK {
 		s.XGPU = gpu.Some(sumNodeXGPUs(gpus, s.MemoryTotal, pending))
@@ -122,12 +130,12 @@ func countUsers(gpus []GPU) map[string]int {
 	return counts
 }
 
-func (s *Summary) count(model string, state gpu.Health, n int) {
+func (s *Summary) count(model string, state gpu.Health) {
 	at := slices.IndexFunc(s.Counts, func(c Count) bool { return c.Model == model })
 	if at < 0 {
 		at, s.Counts = len(s.Counts), append(s.Counts, Count{model, map[gpu.Health]int{}})
 	}
-	s.Counts[at].ByState[state] += n
+	s.Counts[at].ByState[state]++
 }
 
 func sumNodeXGPUs(gpus []GPU, memory gpu.Num, pending int) NodeXGPUs {

@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
@@ -87,10 +88,11 @@ func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
 	s.GPUs = n.ledger.Settle(now, health, table)
 	for i := range s.GPUs {
 		d := n.devices[s.GPUs[i].Device.UUID]
+		s.GPUs[i].HealthTime = now
 		s.GPUs[i].Issues, s.GPUs[i].Xids, s.GPUs[i].LastXid = d.status.Issues, maps.Clone(d.xids), d.lastXid
 	}
 	s.Unread = n.survey.Unidentified + n.survey.Forbidden + len(n.devices) - len(health)
-	s.Summary = account.Summarize(s.GPUs, n.survey.Unidentified, table.Pending)
+	s.Summary = account.Summarize(s.GPUs, slices.Repeat([]gpu.Health{gpu.Failed}, n.survey.Unidentified), table.Pending)
 	if s.State == "" && len(s.GPUs) > 0 { // The first sweep is still under way.
 		s.State, s.Summary = gpu.NodeOK, account.Summary{}
 	}

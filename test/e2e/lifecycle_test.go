@@ -98,7 +98,7 @@ func TestWhilePausedTheDriverIsClosedAndNothingFails(t *testing.T) {
 	// The operator does not wait for the pause to begin.
 	c.Write("pause", "")
 	c.Change(func(s *sim.Scenario) { s.GPUs[1].Lost = true })
-	assert.Len(t, c.Until("it is paused", paused).Points, 4)
+	assert.Len(t, c.Until("it is paused", paused).Points, 5)
 	assert.Empty(t, c.Workers())
 	c.Change(func(s *sim.Scenario) {
 		s.Driver, s.GPUs[1] = "590.48.01", sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}

@@ -49,7 +49,7 @@ type Point struct {
 	Attributes     Attributes
 	Value          float64
 	Counter        bool
-	Start          time.Time
+	Start, Time    time.Time
 }
 
 // Series identifies the point's series.
@@ -59,7 +59,8 @@ func (p Point) Series() string { return fmt.Sprint(p.ID, " ", p.Name, " ", p.Att
 type Scrape struct {
 	t       testing.TB
 	Metrics pmetric.Metrics
-	Time    time.Time
+	// Time is the scrape's own. A point that comes from a reading is older.
+	Time time.Time
 	// Points have values. Ends are the points that say that a series has none any more.
 	Points, Ends []Point
 	// Resources holds the resources that have values, by id.
@@ -84,10 +85,13 @@ func flatten(t testing.TB, metrics pmetric.Metrics) Scrape {
 		ids[id] = true
 		for _, m := range rm.ScopeMetrics().At(0).Metrics().All() {
 			for _, dp := range NumberPoints(m).All() {
-				s.Time = dp.Timestamp().AsTime()
 				p := Point{
 					ID: id, Name: m.Name(), Unit: m.Unit(), Attributes: attributesOf(dp.Attributes()), Start: dp.StartTimestamp().AsTime(),
 					Value: dp.DoubleValue() + float64(dp.IntValue()), Counter: m.Type() == pmetric.MetricTypeSum && m.Sum().IsMonotonic(),
+				}
+				p.Time = dp.Timestamp().AsTime()
+				if p.Time.After(s.Time) {
+					s.Time = p.Time
 				}
 				if dp.Flags().NoRecordedValue() {
 					s.Ends = append(s.Ends, p)
@@ -107,7 +111,7 @@ func (s Scrape) check(before Scrape) {
 		series := p.Series()
 		_, twice := seen[series]
 		assert.False(s.t, twice, "%s comes twice", series)
-		assert.False(s.t, p.Start.After(s.Time), "%s starts after its time", series)
+		assert.False(s.t, p.Start.After(p.Time), "%s starts after its time", series)
 		seen[series] = p
 	}
 	for _, p := range s.Points {
@@ -123,9 +127,14 @@ func (s Scrape) check(before Scrape) {
 	for _, old := range before.Points {
 		p, there := seen[old.Series()]
 		assert.True(s.t, there, "%s vanished without an end", old.Series())
-		// Error counts are the driver's own, and start again with it.
-		ours := !strings.HasSuffix(p.Name, "errors") && !strings.HasSuffix(p.Name, "replay")
-		if there && p.Counter && ours && p.Start.Equal(old.Start) && !ended[p.Series()] {
+		assert.False(s.t, there && p.Time.Before(old.Time), "%s goes back in time", old.Series())
+		if !there || ended[p.Series()] {
+			continue
+		}
+		if p.Time.Equal(old.Time) {
+			assert.Equal(s.t, old.Value, p.Value, "%s has two values at one time", p.Series())
+		}
+		if p.Counter && p.Start.Equal(old.Start) {
 			assert.GreaterOrEqual(s.t, p.Value, old.Value, "%s fell", p.Series())
 		}
 	}
@@ -152,12 +161,18 @@ func (s Scrape) Is(value float64, id, name string, attributes ...string) bool {
 	return len(points) == 1 && points[0].Value == value
 }
 
-// Value returns the value of the one such point, and fails the test if there is not exactly one.
-func (s Scrape) Value(id, name string, attributes ...string) float64 {
+// Point returns the one such point, and fails the test if there is not exactly one.
+func (s Scrape) Point(id, name string, attributes ...string) Point {
 	s.t.Helper()
 	points := s.Select(id, name, attributes...)
 	require.Len(s.t, points, 1, "%s %v of %s, among %v", name, attributes, id, slices.Sorted(maps.Keys(s.Resources)))
-	return points[0].Value
+	return points[0]
+}
+
+// Value returns the value of the one such point.
+func (s Scrape) Value(id, name string, attributes ...string) float64 {
+	s.t.Helper()
+	return s.Point(id, name, attributes...).Value
 }
 
 // Expect checks a value to a ten-thousandth of its size.
@@ -177,5 +192,6 @@ func (s Scrape) Absent(id string, names ...string) {
 // Rate is how fast a counter has grown since an earlier scrape, per second.
 func (s Scrape) Rate(since Scrape, id, name string, attributes ...string) float64 {
 	s.t.Helper()
-	return (s.Value(id, name, attributes...) - since.Value(id, name, attributes...)) / s.Time.Sub(since.Time).Seconds()
+	before, after := since.Point(id, name, attributes...), s.Point(id, name, attributes...)
+	return (after.Value - before.Value) / after.Time.Sub(before.Time).Seconds()
 }

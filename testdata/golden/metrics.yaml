@@ -33,6 +33,32 @@ resourceMetrics:
                         stringValue: golden-node
                     - key: hw.state
                       value:
+                        stringValue: asleep
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
+                        stringValue: asleep
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
                         stringValue: degraded
                     - key: nvidia.gpu.model
                       value:
@@ -99,6 +125,32 @@ resourceMetrics:
                     - key: hw.state
                       value:
                         stringValue: ok
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
+                        stringValue: unknown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
+                        stringValue: unknown
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -202,6 +254,16 @@ resourceMetrics:
                     - key: nvidia.gpu.node.state
                       value:
                         stringValue: paused
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: nvidia.gpu.node.state
+                      value:
+                        stringValue: stalled
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: "1"
@@ -670,6 +732,24 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
+          - description: Share of the GPU's peak tensor throughput in use, as tensor activity times the SM clock over its limit. It is not a model's MFU. Needs GPM.
+            gauge:
+              dataPoints:
+                - asDouble: 0.18
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.flop.utilization
+            unit: "1"
           - description: 1 while the GPU has this reason for ill health, else 0. Absent where the GPU does not tell.
             name: nvidia.gpu.health.issue
             sum:
@@ -702,6 +782,22 @@ resourceMetrics:
                     - key: nvidia.gpu.health.reason
                       value:
                         stringValue: ecc_uncorrected
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: fabric_not_ready
                     - key: nvidia.gpu.model
                       value:
                         stringValue: h100
@@ -846,6 +942,22 @@ resourceMetrics:
                     - key: nvidia.gpu.health.reason
                       value:
                         stringValue: reset_required
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: sram_threshold
                     - key: nvidia.gpu.model
                       value:
                         stringValue: h100
@@ -1117,6 +1229,42 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{generation}'
+          - description: The highest PCIe generation that the GPU and its slot have in common.
+            gauge:
+              dataPoints:
+                - asInt: "5"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.pcie.link.max_generation
+            unit: '{generation}'
+          - description: The most PCIe lanes that the GPU and its slot have in common.
+            gauge:
+              dataPoints:
+                - asInt: "16"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.pcie.link.max_width
+            unit: '{lane}'
           - description: PCIe lanes in use.
             name: nvidia.gpu.pcie.link.width
             sum:
@@ -1324,6 +1472,24 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             name: nvidia.gpu.sm.clock
+            unit: Hz
+          - description: The highest SM clock that the GPU has.
+            gauge:
+              dataPoints:
+                - asDouble: 1.98e+09
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.sm.clock.limit
             unit: Hz
           - description: Active warps as a share of the most that the SMs can hold. Needs GPM.
             gauge:
@@ -2454,6 +2620,42 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{generation}'
+          - description: The highest PCIe generation that the GPU and its slot have in common.
+            gauge:
+              dataPoints:
+                - asInt: "3"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.pcie.link.max_generation
+            unit: '{generation}'
+          - description: The most PCIe lanes that the GPU and its slot have in common.
+            gauge:
+              dataPoints:
+                - asInt: "16"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.pcie.link.max_width
+            unit: '{lane}'
           - description: PCIe lanes in use.
             name: nvidia.gpu.pcie.link.width
             sum:
@@ -2528,6 +2730,24 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             name: nvidia.gpu.sm.clock
+            unit: Hz
+          - description: The highest SM clock that the GPU has.
+            gauge:
+              dataPoints:
+                - asDouble: 1.59e+09
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.sm.clock.limit
             unit: Hz
           - description: 1 while the clocks are held down for this reason, else 0.
             name: nvidia.gpu.throttle.active

@@ -1,0 +1,53 @@
+package account
+
+import "github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+
+// busyOf picks a reading's best measure of the busy share.
+func busyOf(r *gpu.Reading) gpu.Measure {
+	if !r.MIG {
+		if busy := r.Activity.Get(gpu.GraphicsActive); busy.Seconds > 0 {
+			return busy
+		}
+		return r.Activity.Get(gpu.SampledBusy)
+	}
+	if !r.Partitioned {
+		return gpu.Measure{}
+	}
+	if len(r.Instances) == 0 {
+		return r.Activity.Get(gpu.SMActive)
+	}
+	// Under MIG the graphics engine's figure cannot be trusted, so the card is the sum of its instances.
+	mean, seconds := gpu.Some(0.0), 0.0
+	for _, in := range r.Instances {
+		sm := in.Activity.Get(gpu.SMActive)
+		mean, seconds = gpu.Sum(mean, gpu.Product(sm.Mean(), in.Share)), max(seconds, sm.Seconds)
+	}
+	if !mean.OK {
+		return gpu.Measure{}
+	}
+	return gpu.Measure{Sum: min(mean.V, 1) * seconds, Seconds: seconds}
+}
+
+// flopUseOf is the share of its peak tensor throughput that a GPU used in a reading's window.
+func flopUseOf(r *gpu.Reading) gpu.Measure {
+	tensor := r.Activity.Get(gpu.TensorActive)
+	speed := gpu.Ratio(r.Values[gpu.SMClock], r.Values[gpu.SMClockLimit])
+	if !speed.OK {
+		return gpu.Measure{}
+	}
+	return gpu.Measure{Signal: gpu.FLOPUse, Sum: tensor.Sum * min(speed.V, 1), Seconds: tensor.Seconds}
+}
+
+// cappableShare is the share of a reading's window in which the power cap can have slowed any work.
+// The driver's timer of the cap also runs on some GPUs that are idle.
+func cappableShare(r *gpu.Reading) float64 {
+	if r.Values.Is(gpu.ThrottledPowerCap) && !busyOf(r).Mean().OK {
+		return 1
+	}
+	busy := busyOf(r).Mean().Or(r.Values[gpu.LatestBusy])
+	// Under MIG the busy share is one of the card, and any part of it can be slowed all the time.
+	if r.MIG && busy.V >= 0.01 {
+		return 1
+	}
+	return busy.V
+}
