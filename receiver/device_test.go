@@ -142,9 +142,10 @@ func TestRunsWithOnlyTheRequiredSymbols(t *testing.T) {
 		Exports: []string{"nvmlInit_v2", "nvmlErrorString", "nvmlDeviceGetCount_v2", "nvmlDeviceGetHandleByIndex_v2", "nvmlDeviceGetUUID"},
 	}, optInGPM)
 	s := r.Settled()
-	s.Expect(1, r.GPU(0), "hw.status", "hw.state=ok")
-	s.Absent(r.GPU(0), "hw.power", "hw.gpu.utilization", "hw.gpu.memory.usage")
-	assert.Empty(t, r.Log())
+	s.Expect(1, "node", ".node.device.count", "hw.state=unknown")
+	s.Absent(r.GPU(0), "hw.status", "hw.power", "hw.gpu.utilization", "hw.gpu.memory.usage")
+	assert.Equal(t, 1, r.Logged("its health is not known"))
+	assert.Equal(t, 1, r.Logged("\n"))
 }
 
 func TestOlderAndNewerFunctionsStandInForMissingOnes(t *testing.T) {

@@ -103,6 +103,9 @@ func TestScrapeReturnsWhatThereIsBeforeItsTimeout(t *testing.T) {
 	r.Change(func(s *sim.Scenario) {
 		s.GPUs[1].Faults = []sim.Fault{{Function: "nvmlDeviceGetTemperature", Action: "hang"}}
 	})
-	s := r.Until("the second is late", func(s harness.Scrape) bool { return s.Time.Sub(s.Point(r.GPU(1), "hw.power").Time) > time.Second })
+	s := r.Until("the second is late", func(s harness.Scrape) bool { return !s.Has(r.GPU(1), "hw.status") })
+	s.Expect(100, r.GPU(0), "hw.power")
+	assert.Greater(t, s.Time.Sub(s.Point(r.GPU(1), "hw.power").Time), 800*time.Millisecond, "its last reading keeps its time")
+	s.Absent("node", ".node.memory.usage", ".node.utilization")
 	assert.Less(t, r.Next().Time.Sub(s.Time), time.Second)
 }

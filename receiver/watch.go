@@ -9,7 +9,6 @@ import (
 	"go.opentelemetry.io/collector/component/componentstatus"
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 )
@@ -92,7 +91,7 @@ func (w *watch) review(s *node.Snapshot) []error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var causes []string
-	if s.State == gpu.NoDriver || s.State == gpu.NoGPU {
+	if s.State.IsOutage() {
 		for _, p := range s.Problems {
 			causes = append(causes, p.Message)
 		}

@@ -91,7 +91,7 @@ var severities = []gpu.Severity{gpu.Error, gpu.Warning, gpu.Note}
 
 func newReport(s *node.Snapshot) *report {
 	r := &report{Node: harmless(s.Name), Time: s.Time, State: s.State, GPUs: []gpuReport{}, Problems: []problem{}}
-	r.Healthy = s.State == gpu.NodeOK && len(s.GPUs) > 0 && s.Unread == 0
+	r.Healthy = s.State == gpu.NodeOK && len(s.GPUs) > 0 && len(s.Unidentified) == 0
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		r.GPUs, r.Healthy = append(r.GPUs, newGPUReport(g)), r.Healthy && g.Health == gpu.Healthy

@@ -35,22 +35,22 @@ func (n *Node) providers() []allocation.Provider {
 	return providers
 }
 
-// host answers the questions of one allocation table.
-type host struct {
+// tableHost answers the questions of one allocation table.
+type tableHost struct {
 	*Node
 	places map[string][]allocation.Place
 }
 
-func (h *host) Learn(known []workload.Identity) { h.pods.Learn(known) }
+func (h *tableHost) Learn(known []workload.Identity) { h.pods.Learn(known) }
 
-func (h *host) Name(id workload.Identity) workload.Identity { return h.pods.Name(id) }
+func (h *tableHost) Name(id workload.Identity) workload.Identity { return h.pods.Name(id) }
 
-func (h *host) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
+func (h *tableHost) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
 	pod, found := h.pods.Find(id)
 	return pod, gpu.Opt[bool]{V: found, OK: found || h.pods.Listed()}
 }
 
-func (h *host) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
+func (h *tableHost) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
 	if h.noPIDs != nil {
 		return workload.Identity{}, gpu.Opt[bool]{}
 	}
@@ -58,7 +58,7 @@ func (h *host) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
 	return p.Workload, gpu.Some(ok && !p.Gone)
 }
 
-func (h *host) Places(id workload.Identity) []allocation.Place {
+func (h *tableHost) Places(id workload.Identity) []allocation.Place {
 	// A container whose name cannot be read stands for any of its pod's.
 	anyOfPod := func(id workload.Identity) string { return "pod/" + id.PodUID }
 	if h.places == nil {

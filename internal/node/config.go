@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/smi"
 )
 
@@ -47,7 +48,7 @@ const (
 type NVMLConfig struct {
 	// LibraryPath is the library or its folder. It defaults to the loader's search, then the usual driver folders.
 	LibraryPath string `mapstructure:"library_path"`
-	// CallTimeout bounds one GPU's reading.
+	// CallTimeout bounds one call to the driver.
 	CallTimeout time.Duration `mapstructure:"call_timeout"`
 	// PauseFile keeps the receiver away from the driver for as long as it exists.
 	PauseFile string `mapstructure:"pause_file"`
@@ -142,6 +143,8 @@ func (c *KubernetesConfig) check() error {
 
 // replays reports whether the readings are another machine's.
 func (c *Config) replays() bool { return c.SMI.File != "" }
+
+func (c *Config) host() host.Host { return host.Host{Root: c.RootPath} }
 
 // onHost returns where a path of the host is. An empty path stays empty.
 func (c *Config) onHost(path string) string {

@@ -1,9 +1,11 @@
 package node
 
 import (
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 )
@@ -11,15 +13,16 @@ import (
 // deviceState is what is known of a GPU apart from its measurements.
 type deviceState struct {
 	device gpu.Device
-	// unknown says that it has not been looked at since a pause.
-	unknown bool
+	// resumed says that it has not been looked at since a pause.
+	resumed bool
+	// answeredAt is when it last gave a core reading, or zero if the driver has failed since.
+	answeredAt time.Time
 	outcome
 
 	health health.Tracker
 	// status is its health as last announced.
-	status  health.Status
-	xids    map[int]int
-	lastXid gpu.Num
+	status health.Status
+	xids   xidTally
 }
 
 // outcome is that of a GPU's last reading.
@@ -34,71 +37,101 @@ type outcome struct {
 func (n *Node) observe(now time.Time, r *gpu.Result) {
 	d := n.devices[r.Device.UUID]
 	if d == nil {
-		d = &deviceState{health: health.Tracker{GracePeriod: n.cfg.Health.GracePeriod}, xids: map[int]int{}}
+		d = &deviceState{health: health.Tracker{GracePeriod: n.cfg.Health.GracePeriod}}
 		n.devices[r.Device.UUID] = d
 	}
-	r.Device = r.Device.Complete(d.device)
-	d.device, d.unknown = r.Device, false
+	d.device = r.Device.Complete(d.device)
 	switch {
 	case r.Fault != gpu.NoFault:
-		d.outcome = outcome{fault: r.Fault, cause: r.Cause, mig: d.mig}
-		if n.ledger.Fault(now, r.Device); r.Fault == gpu.Denied {
-			return
-		}
-		if d.health.Fault(r.Fault); r.Reading.Full {
-			n.ledger.Observe(now, r.Device, &r.Reading, n.owners())
-		}
+		n.observeFault(now, d, r)
 	case r.Reading.Full:
-		d.outcome = outcome{failures: r.Reading.Failures, gaps: r.Reading.Gaps, mig: r.Reading.MIG}
-		d.health.Observe(now, &r.Reading)
-		n.ledger.Observe(now, r.Device, &r.Reading, n.owners())
+		n.observeReading(now, d, &r.Reading)
 	default:
-		n.ledger.Observe(now, r.Device, &r.Reading, n.owners())
+		n.ledger.Observe(now, d.device, &r.Reading, n.owners())
+	}
+}
+
+func (n *Node) observeFault(now time.Time, d *deviceState, r *gpu.Result) {
+	d.outcome = outcome{fault: r.Fault, cause: r.Cause, mig: d.mig}
+	n.ledger.Fault(now, d.device)
+	if r.Fault.Health() != gpu.Failed {
 		return
 	}
-	n.announce(now, d)
+	d.resumed = false
+	d.health.Fault(r.Fault)
+	if r.Reading.Full {
+		n.ledger.Observe(now, d.device, &r.Reading, n.owners())
+	}
+	n.announce(now, d, d.cause)
+}
+
+func (n *Node) observeReading(now time.Time, d *deviceState, r *gpu.Reading) {
+	if n.status.State.IsOutage() { // The poll that ends it may be long.
+		n.status = gpu.Status{}
+	}
+	d.outcome = outcome{failures: r.Failures, gaps: r.Gaps, mig: r.MIG}
+	d.resumed = false
+	if r.Values.HasCoreReading() {
+		d.answeredAt = now
+	} else {
+		d.gaps = append(d.gaps, gpu.Warn("core readings of "+d.device.UUID, d.device.String()+
+			" gives none of memory, power, temperature and utilization, so its health is not known. See what nvidia-smi shows for it."))
+	}
+	d.health.Observe(now, r)
+	n.ledger.Observe(now, d.device, r, n.owners())
+	// A GPU that gives no core reading has not shown that it is well again.
+	if r.Values.HasCoreReading() || d.health.Status().State == gpu.Failed {
+		n.announce(now, d, "")
+	}
 }
 
 // announce queues an event if a GPU's health has changed. One that is healthy when first seen is no news.
-func (n *Node) announce(now time.Time, d *deviceState) {
+func (n *Node) announce(now time.Time, d *deviceState, cause string) {
 	before := d.status
-	if d.status = d.health.Status(); !slices.Equal(before.Active(), d.status.Active()) {
-		n.events.addChange(Event{Time: now, Device: d.device, Change: &HealthChange{Status: d.status, Previous: before.State, Cause: d.cause}})
+	d.status = d.health.Status()
+	if !slices.Equal(before.Active(), d.status.Active()) {
+		n.events.addChange(Event{Time: now, Device: d.device, Change: &HealthChange{Status: d.status, Previous: before.State, Cause: cause}})
 	}
 }
 
-// hear takes in Xids as they happen.
-func (n *Node) hear(xids []gpu.Xid) {
-	now, pausing := time.Now(), n.paused()
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, x := range xids {
-		d := n.devices[x.UUID]
-		if d == nil {
-			continue
-		}
-		d.xids[x.Code], d.lastXid = d.xids[x.Code]+x.Count, gpu.Some(float64(x.Code))
-		// Some libraries say instance 0 where they mean none.
-		if !d.mig {
-			x.Instance = gpu.Opt[int]{}
-		}
-		report := &XidReport{Code: x.Code, Count: x.Count, Instance: x.Instance, Xid: n.cfg.Health.Judge(x.Code)}
-		report.Workload.V, report.Workload.OK = n.ledger.SoleWorkload(x.UUID, x.Instance)
-		if n.events.addXid(Event{Time: now, Device: d.device, Xid: report}); report.Fatal() && !pausing {
-			d.health.Condemn()
-			n.announce(now, d)
-		}
-	}
-}
-
-// health returns the state of each GPU about which something can be said.
-func (n *Node) health() map[string]gpu.Health {
+// health returns the state of each GPU that is to be reported. An answer from before since no longer counts.
+func (n *Node) health(since time.Time) map[string]gpu.Health {
 	states := make(map[string]gpu.Health, len(n.devices))
+	if n.status.State == gpu.Paused {
+		return states
+	}
 	for uuid, d := range n.devices {
-		silent := d.unknown || d.fault == gpu.Denied || n.survey.State == gpu.Paused
-		if !silent && (n.survey.State != gpu.NoDriver || d.status.State == gpu.Failed) {
-			states[uuid] = d.status.State
+		if state := d.state(since); state == gpu.Failed || n.status.State != gpu.NoDriver {
+			states[uuid] = state
 		}
 	}
 	return states
+}
+
+// state keeps a failure until the GPU shows that it is over. Any other verdict needs an answer to stand on.
+func (d *deviceState) state(since time.Time) gpu.Health {
+	switch {
+	case d.status.State == gpu.Failed && !d.resumed:
+		return gpu.Failed
+	case d.fault != gpu.NoFault:
+		return d.fault.Health()
+	case d.resumed || d.answeredAt.Before(since):
+		return gpu.Unknown
+	default:
+		return d.status.State
+	}
+}
+
+// describe adds to a GPU's record what is not measured.
+func (d *deviceState) describe(g *account.GPU, now time.Time) {
+	g.Xids = maps.Clone(d.xids.counts)
+	g.LastXid = d.xids.last
+	if !g.Health.IsVerdict() {
+		return
+	}
+	g.Issues = d.status.Issues
+	g.HealthTime = d.answeredAt
+	if g.Health == gpu.Failed {
+		g.HealthTime = now
+	}
 }

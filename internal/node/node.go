@@ -13,6 +13,9 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
@@ -31,6 +34,8 @@ type Options struct {
 	Logger *zap.Logger
 	// Observer may be nil.
 	Observer Observer
+	// Recorder, if set, is given every call to NVML.
+	Recorder *recording.Writer
 }
 
 // Observer counts the node's own troubles. It is called from any goroutine.
@@ -56,8 +61,13 @@ type Node struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
-	source source
-	// requests asks the sampler for a full sweep. It closes each channel when that is done.
+	// source and inventory belong to the sampler.
+	source    source.Source
+	inventory *inventory.Inventory
+	// polling is the context of its polls, which interrupt ends for a pause.
+	polling   context.Context
+	interrupt context.CancelFunc
+	// requests asks the sampler for a full poll. It closes each channel when that is done.
 	requests chan chan<- struct{}
 	stopped  chan struct{}
 
@@ -67,9 +77,13 @@ type Node struct {
 	system     system.Meter
 
 	// mu guards what the sampler and Collect share. It is never held while waiting for the driver.
-	mu       sync.Mutex
-	survey   gpu.Survey
-	devices  map[string]*deviceState
+	mu     sync.Mutex
+	status gpu.Status
+	// roundBegan is when the resolver's round began, or zero before a poll's first result.
+	roundBegan time.Time
+	devices    map[string]*deviceState
+	// early holds the events of GPUs that have not been read yet.
+	early    []gpu.Event
 	ledger   account.Ledger
 	events   eventQueue
 	merger   allocation.Merger
@@ -91,7 +105,7 @@ func Start(cfg Config, options Options) *Node {
 		events: newEventQueue(options.Events),
 		cfg:    cfg, options: options, name: cfg.nodeName(), addresses: system.Addresses(), system: system.Meter{Root: cfg.RootPath},
 		start:    time.Now(),
-		requests: make(chan chan<- struct{}), stopped: make(chan struct{}),
+		requests: make(chan chan<- struct{}, 1), stopped: make(chan struct{}),
 		devices: map[string]*deviceState{},
 		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
 	}
@@ -99,7 +113,11 @@ func Start(cfg Config, options Options) *Node {
 	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
 	if cfg.replays() {
 		n.noPIDs = nil
+	} else {
+		n.ledger.Booted = cfg.host().BootTime()
 	}
+	selection, _ := cfg.Devices.selection() // Check has seen its errors.
+	n.inventory = inventory.New(selection)
 	n.source = n.newSource()
 	n.poller = allocation.NewPoller(options.Observer.ProviderFailed, n.providers()...)
 	if options.System {

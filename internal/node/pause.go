@@ -35,16 +35,23 @@ func (n *Node) watchForPause(ctx context.Context, interrupt func()) {
 	interrupt()
 }
 
-// sitOutPause returns when the pause file is gone. The state stays paused until the first sweep after that has ended.
+// interruptIfPaused is for when a fault is found. An operator who does not wait for a pause to begin has not broken the GPU.
+func (n *Node) interruptIfPaused() {
+	if n.paused() {
+		n.interrupt()
+	}
+}
+
+// sitOutPause returns when the pause file is gone. The state stays paused until the first poll after that has ended.
 func (n *Node) sitOutPause() {
 	n.options.Logger.Info("Paused: the driver is left alone while the pause file exists", zap.String("path", n.cfg.NVML.PauseFile))
 	for n.paused() {
-		survey := gpu.Survey{State: gpu.Paused}
+		status := gpu.Status{State: gpu.Paused}
 		if err := n.source.Release(); err != nil {
-			survey.Problems = []gpu.Problem{gpu.Warn("pause", "The driver is still open: "+err.Error()+". Reboot the node.")}
+			status.Problems = []gpu.Problem{gpu.Warn("pause", "The driver is still open: "+err.Error()+". Reboot the node.")}
 		}
 		n.mu.Lock()
-		n.survey = survey
+		n.status = status
 		n.mu.Unlock()
 		select {
 		case <-n.ctx.Done():
@@ -58,7 +65,8 @@ func (n *Node) sitOutPause() {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	for _, d := range n.devices {
-		d.unknown = true
+		d.outcome = outcome{mig: d.mig}
+		d.resumed = true
 		d.health.Acquit()
 		n.ledger.Fault(time.Now(), d.device)
 	}

@@ -18,12 +18,12 @@ import (
 func (n *Node) problems(s *Snapshot) []gpu.Problem {
 	var problems []gpu.Problem
 	for _, d := range n.devices {
-		if !d.unknown && s.State != gpu.Paused {
+		if s.State != gpu.Paused {
 			problems = append(problems, d.problems()...)
 		}
 	}
 	slices.SortFunc(problems, func(a, b gpu.Problem) int { return cmp.Compare(a.Subject, b.Subject) })
-	problems = append(slices.Clone(n.survey.Problems), problems...)
+	problems = append(slices.Clone(n.status.Problems), problems...)
 	if !n.options.Wanted.Processes || len(s.GPUs) == 0 || n.cfg.replays() {
 		return problems
 	}
@@ -70,6 +70,14 @@ func (d *deviceState) problems() []gpu.Problem {
 	case gpu.Denied:
 		return []gpu.Problem{gpu.Warn("access to "+d.device.UUID,
 			fmt.Sprintf("%s may not be read: %s. Give the collector access to its /dev/nvidia* file.", d.device, d.cause))}
+	case gpu.Suspended:
+		return []gpu.Problem{{
+			Subject: "sleep of " + d.device.UUID, Severity: gpu.Note,
+			Message: d.device.String() + " is asleep, and is left alone until something else wakes it.",
+		}}
+	case gpu.Unexplained:
+		return []gpu.Problem{gpu.Warn("quarantine of "+d.device.UUID,
+			fmt.Sprintf("%s is left out and probed apart, because %s. Nothing shows yet that the GPU is at fault.", d.device, d.cause))}
 	default:
 		return []gpu.Problem{{
 			Subject: "reading of " + d.device.UUID, Severity: gpu.Error,

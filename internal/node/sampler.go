@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -27,15 +28,17 @@ func (n *Node) sample() {
 			continue
 		}
 		ctx, interrupt := context.WithCancel(n.ctx)
+		n.polling = ctx
+		n.interrupt = interrupt
 		var watcher sync.WaitGroup
 		watcher.Go(func() { n.watchForPause(ctx, interrupt) })
-		n.sampleUntil(ctx, interrupt)
+		n.sampleUntil(ctx)
 		watcher.Wait()
 		_ = n.source.Release() // A pause reports a worker that will not go, and at shutdown nothing can be done.
 	}
 }
 
-func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
+func (n *Node) sampleUntil(ctx context.Context) {
 	timer := time.NewTimer(checkEvery)
 	defer timer.Stop()
 	overdue := min(n.options.Interval*2+checkEvery, longestWindow)
@@ -44,7 +47,7 @@ func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
 	var done chan<- struct{}
 	for depth := gpu.Full; ; {
 		now := time.Now()
-		settled := n.sweep(ctx, interrupt, now, depth)
+		settled := n.poll(ctx, depth)
 		if depth >= gpu.Drain {
 			lastDrain = now
 		}
@@ -59,7 +62,7 @@ func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
 		if !settled {
 			wait = min(wait, checkEvery)
 		}
-		// A sweep that took longer than that must still leave a gap.
+		// A poll that took longer than that must still leave a gap.
 		timer.Reset(max(wait, checkEvery/10))
 		select {
 		case <-ctx.Done():
@@ -77,33 +80,48 @@ func (n *Node) sampleUntil(ctx context.Context, interrupt func()) {
 	}
 }
 
-func (n *Node) sweep(ctx context.Context, interrupt func(), now time.Time, depth gpu.Depth) (settled bool) {
-	round := false
-	survey := n.source.Sweep(ctx, depth, func(r gpu.Result) {
-		// An operator who does not wait for the pause to begin has not broken the GPU.
-		if r.Fault != gpu.NoFault && n.paused() {
-			interrupt()
-		}
-		if ctx.Err() != nil {
-			return
-		}
-		n.mu.Lock()
-		defer n.mu.Unlock()
-		if !round {
-			n.resolver.NewRound(now)
-			round = true
-		}
-		n.observe(time.Now(), &r)
-	})
-	if (survey.State != gpu.NodeOK || survey.Unidentified > 0) && n.paused() {
-		interrupt()
+func (n *Node) poll(ctx context.Context, depth gpu.Depth) (settled bool) {
+	if depth != gpu.Check && !n.cfg.replays() {
+		n.inventory.SetSuspended(n.findSuspended())
+	}
+	n.mu.Lock()
+	n.roundBegan = time.Time{}
+	n.mu.Unlock()
+
+	status := n.source.Poll(ctx, depth)
+	if status.State != gpu.NodeOK || slices.Contains(status.Unidentified, gpu.Failed) {
+		n.interruptIfPaused()
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if ctx.Err() == nil {
-		n.survey = survey
+		n.setStatus(status)
 	}
-	return survey.Settled
+	return status.Settled
+}
+
+// findSuspended says, by bus id, whether each GPU of the node is asleep.
+func (n *Node) findSuspended() map[string]bool {
+	host := n.cfg.host()
+	suspended := map[string]bool{}
+	for _, busID := range append(host.DriverGPUs(), n.inventory.BusIDs()...) {
+		if _, seen := suspended[busID]; !seen {
+			suspended[busID] = host.Suspended(busID)
+		}
+	}
+	return suspended
+}
+
+// setStatus takes in the state of the node. Without a working driver, no GPU's last reading stands.
+func (n *Node) setStatus(status gpu.Status) {
+	n.status = status
+	if !status.State.IsOutage() {
+		return
+	}
+	for _, d := range n.devices {
+		d.answeredAt = time.Time{}
+		n.ledger.Fault(time.Now(), d.device)
+	}
 }
 
 func (n *Node) owners() account.Owners {

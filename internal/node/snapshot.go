@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -29,10 +28,10 @@ type Snapshot struct {
 	Start, Time time.Time
 	State       gpu.NodeState
 	GPUs        []account.GPU
-	// Unread counts the GPUs that are there and not in GPUs, because they cannot be identified or may not be opened.
-	Unread  int
-	System  system.Usage
-	Summary account.Summary
+	// Unidentified holds the state of each GPU that is there and not in GPUs, because it has never said who it is.
+	Unidentified []gpu.Health
+	System       system.Usage
+	Summary      account.Summary
 	// Problems say what is missing, and why.
 	Problems []gpu.Problem
 }
@@ -52,13 +51,9 @@ func (n *Node) Collect(ctx context.Context) *Snapshot {
 	patience, stop := context.WithTimeout(ctx, min(providerPatience, n.options.Interval/2))
 	defer stop()
 	n.poller.Begin(n.ctx, time.Now())
-	done := make(chan struct{})
+	began := time.Now()
 	select {
-	case n.requests <- done:
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
+	case <-n.requestPoll():
 	case <-ctx.Done():
 	}
 	reports := n.poller.Collect(patience, time.Now())
@@ -68,7 +63,7 @@ func (n *Node) Collect(ctx context.Context) *Snapshot {
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	s := n.snapshot(time.Now(), reports)
+	s := n.snapshot(began, time.Now(), reports)
 	if n.options.System {
 		var err error
 		if s.System, err = n.system.Read(); err != nil {
@@ -78,26 +73,36 @@ func (n *Node) Collect(ctx context.Context) *Snapshot {
 	return s
 }
 
-func (n *Node) snapshot(now time.Time, reports []allocation.Report) *Snapshot {
-	s := &Snapshot{Identity: n.identity(), Start: n.start, Time: now, State: n.survey.State}
-	health := n.health()
+// requestPoll returns a channel that is closed after a full poll. If one is under way, that is the next.
+func (n *Node) requestPoll() <-chan struct{} {
+	select {
+	case <-n.requests: // An earlier scrape has given up waiting.
+	default:
+	}
+	done := make(chan struct{})
+	n.requests <- done
+	return done
+}
+
+func (n *Node) snapshot(began, now time.Time, reports []allocation.Report) *Snapshot {
+	s := &Snapshot{Identity: n.identity(), Start: n.start, Time: now, State: n.status.State, Unidentified: n.status.Unidentified}
+	// An answer given during this scrape always counts, and carries its own time.
+	health := n.health(now.Add(-max(2*n.options.Interval, now.Sub(began))))
 	var table allocation.Table
 	if len(health) > 0 {
-		table = n.merger.Merge(reports, n.ledger.Cards(), &host{Node: n})
+		table = n.merger.Merge(reports, n.ledger.Cards(), &tableHost{Node: n})
 	}
 	s.GPUs = n.ledger.Settle(now, health, table)
 	for i := range s.GPUs {
-		d := n.devices[s.GPUs[i].Device.UUID]
-		s.GPUs[i].HealthTime = now
-		s.GPUs[i].Issues, s.GPUs[i].Xids, s.GPUs[i].LastXid = d.status.Issues, maps.Clone(d.xids), d.lastXid
+		g := &s.GPUs[i]
+		n.devices[g.Device.UUID].describe(g, now)
 	}
-	s.Unread = n.survey.Unidentified + n.survey.Forbidden + len(n.devices) - len(health)
-	s.Summary = account.Summarize(s.GPUs, slices.Repeat([]gpu.Health{gpu.Failed}, n.survey.Unidentified), table.Pending)
-	if s.State == "" && len(s.GPUs) > 0 { // The first sweep is still under way.
-		s.State, s.Summary = gpu.NodeOK, account.Summary{}
+	// During the first poll only some GPUs are known, and without a driver only those that failed earlier.
+	if s.State != "" && s.State != gpu.NoDriver {
+		s.Summary = account.Summarize(s.GPUs, s.Unidentified, table.Pending)
 	}
-	if s.State == gpu.NoDriver { // Only GPUs that failed earlier are known, and they are not the node.
-		s.Summary = account.Summary{}
+	if s.State == "" && slices.ContainsFunc(s.GPUs, func(g account.GPU) bool { return g.Read }) {
+		s.State = gpu.NodeOK
 	}
 	s.Problems = append(n.problems(s), table.Problems...)
 	return s

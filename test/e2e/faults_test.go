@@ -60,6 +60,10 @@ func noDriver(text string) func(*harness.Collector, harness.Scrape) bool {
 	}
 }
 
+func stalled(text string) func(*harness.Collector, harness.Scrape) bool {
+	return func(c *harness.Collector, s harness.Scrape) bool { return c.Logged(text) > 0 && isStalled(s) }
+}
+
 func lacks(position int, names ...string) func(*harness.Collector, harness.Scrape) bool {
 	return func(c *harness.Collector, s harness.Scrape) bool {
 		return s.Has(c.GPU(position), "hw.gpu.memory.usage") && !slices.ContainsFunc(names, func(name string) bool { return s.Has(c.GPU(position), name) })
@@ -73,8 +77,8 @@ var faults = map[string]fault{
 	"hang in a drain":          {inject: on("nvmlDeviceGetSamples", "hang", 0, 1), blamed: []int{1}, reason: "stuck", interval: 6 * time.Second},
 	"hang in discovery":        {inject: on("nvmlDeviceGetUUID", "hang", 0, 1), blamed: []int{1}, reason: "stuck"},
 	"hang in Xid registration": {inject: on("nvmlDeviceRegisterEvents", "hang", 0, 0), atStart: true, blamed: []int{0}, reason: "stuck"},
-	"hang in counting":         {inject: on("nvmlDeviceGetCount_v2", "hang", 0), shows: noDriver("while it counted the GPUs")},
-	"hang in init":             {inject: on("nvmlInit_v2", "hang", 0), atStart: true, shows: noDriver("while NVML was starting")},
+	"hang in counting":         {inject: on("nvmlDeviceGetCount_v2", "hang", 0), shows: stalled("while it counted the GPUs")},
+	"hang in init":             {inject: on("nvmlInit_v2", "hang", 0), atStart: true, shows: stalled("while NVML was starting")},
 	"three of eight":           {inject: on("nvmlDeviceGetClockInfo", "hang", 0, 0, 3, 7), blamed: []int{0, 3, 7}, reason: "stuck", gpus: 8},
 	"lost GPU":                 {inject: func(s *sim.Scenario) { s.GPUs[0].Lost = true }, blamed: []int{0}, reason: "lost"},
 	"vanished GPU":             {inject: func(s *sim.Scenario) { s.GPUs[0].Absent = true }, blamed: []int{0}, reason: "lost"},

@@ -46,11 +46,11 @@ func (c *check) query(ctx context.Context) (xml string, result gpu.Result, err e
 	if err = errors.Join(err, file.Close()); err != nil {
 		return xml, result, err
 	}
-	smi.New(smi.Config{File: file.Name()}, &gpu.Selection{}).Sweep(ctx, gpu.Full, func(r gpu.Result) { result = r })
-	if result.Device.UUID == "" {
-		err = fmt.Errorf("nvidia-smi shows no GPU %d: %.300s", c.index, strings.TrimSpace(xml))
+	results, err := smi.ReadFile(file.Name())
+	if err != nil || len(results) == 0 || results[0].Device.UUID == "" {
+		return xml, result, fmt.Errorf("nvidia-smi shows no GPU %d: %.300s", c.index, strings.TrimSpace(xml))
 	}
-	return xml, result, err
+	return xml, results[0], nil
 }
 
 // dmonMeans returns the mean of each column of nvidia-smi dmon, by its heading. The first rows of GPM columns are "-".

@@ -2,28 +2,22 @@ package smi
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
 )
 
 const (
-	// patientFailures is how many runs in a row may fail before the next is put off.
-	patientFailures = 3
-	// A GPU that makes the whole program fail is tried again this often.
-	retryDeadEvery = 30 * time.Second
-)
+	// freeFailures is how many polls in a row may fail before the next is put off.
+	freeFailures    = 3
+	longestRunDelay = time.Minute
 
-var (
-	errNoDevices = errors.New("nvidia-smi finds no GPU. In a container, set NVIDIA_VISIBLE_DEVICES=all")
-	deadHandle   = regexp.MustCompile(`Unable to determine the device handle for GPU\s?(?:\d+: )?((?:[0-9A-Fa-f]{4}){1,2}:[0-9A-Fa-f]{2}:[0-9A-Fa-f]{2}\.\d)[^\n]*`)
+	// A GPU that makes the whole program fail is tried again this often. One that makes it hang costs the others more.
+	retryDeadEvery  = 30 * time.Second
+	retryStuckEvery = 5 * time.Minute
 )
 
 // live runs the program, and spaces out the runs while it keeps failing.
@@ -31,88 +25,102 @@ type live struct {
 	program program
 
 	failures int
-	delays   backoff.ExponentialBackOff
-	next     time.Time
+	retry    source.Retry
 	err      error
 
-	// dead holds the GPUs that the program has named as its reason to fail, with its words. They are left out of runs.
-	dead      map[string]string
+	// dead holds the GPUs that the program cannot read. They are left out of runs until retryDead.
+	dead      []inventory.Unidentified
 	retryDead time.Time
 }
 
-// answer is a document, and the circumstances in which it came.
-type answer struct {
-	doc *document
-	// partial says that only some GPUs were asked for, so their positions are not their indexes.
-	partial bool
-	// namesDead says that the program failed for the sake of a GPU.
-	namesDead bool
-	problems  []gpu.Problem
-}
-
-// read asks about all GPUs, or only about those of wanted if others are to be left alone.
-func (l *live) read(ctx context.Context, wanted []gpu.Device, others bool) (answer, error) {
-	if time.Now().Before(l.next) {
-		return answer{}, l.err
+// read asks about the node. wanted are the GPUs that are known to be needed, and spareOthers says that the rest
+// should be left alone.
+func (l *live) read(ctx context.Context, wanted []gpu.Device, spareOthers bool) (report, error) {
+	if !l.retry.Due() {
+		return report{dead: l.dead}, l.err
 	}
-	if len(l.dead) > 0 && time.Now().After(l.retryDead) {
-		clear(l.dead)
-	}
-	before := len(l.dead)
-	// After a failure, the GPUs that were known may not be those that are there.
-	a, err := l.ask(ctx, wanted, others && l.failures == 0 || before > 0)
-	if err != nil && (len(l.dead) > before || others && !a.partial && a.namesDead) && len(l.dead) < len(wanted) {
-		a, err = l.ask(ctx, wanted, true)
-	}
-	if l.err = err; err == nil {
+	r, err := l.ask(ctx, wanted, spareOthers)
+	l.err = err
+	l.dead = r.dead
+	if err == nil {
 		l.failures = 0
-		l.delays.Reset()
-	} else if l.failures++; l.failures >= patientFailures {
-		l.next = time.Now().Add(l.delays.NextBackOff())
+		l.retry = source.Retry{}
+		return r, nil
 	}
-	return a, err
+	l.failures++
+	if l.failures >= freeFailures {
+		l.retry.Failed(longestRunDelay)
+	}
+	return r, err
 }
 
-func (l *live) ask(ctx context.Context, wanted []gpu.Device, only bool) (answer, error) {
-	var ids []string
+func (l *live) ask(ctx context.Context, wanted []gpu.Device, spareOthers bool) (report, error) {
+	// After a failure, the GPUs that were known may not be those that are there.
+	narrow := spareOthers && l.failures == 0
+	if len(l.dead) > 0 {
+		narrow = time.Now().Before(l.retryDead) || l.program.lingering() > 0
+	}
+	if narrow {
+		if r, ok := l.askOnly(ctx, wanted); ok {
+			return r, nil
+		}
+	}
+	r, err := l.askAll(ctx, wanted)
+	l.retryDead = time.Now().Add(retryDeadEvery)
+	if slices.ContainsFunc(r.dead, func(u inventory.Unidentified) bool { return u.Fault == gpu.Stuck }) {
+		l.retryDead = time.Now().Add(retryStuckEvery)
+	}
+	return r, err
+}
+
+// askOnly asks about those of wanted that are not dead, and reports whether that went well.
+func (l *live) askOnly(ctx context.Context, wanted []gpu.Device) (report, bool) {
+	var uuids []string
 	for _, d := range wanted {
-		if only && l.dead[d.UUID] == "" {
-			ids = append(ids, d.UUID)
+		if !slices.ContainsFunc(l.dead, func(u inventory.Unidentified) bool { return u.Holds(d) }) {
+			uuids = append(uuids, d.UUID)
 		}
 	}
-	arguments, a := []string{"-q", "-x"}, answer{partial: len(ids) > 0}
-	if a.partial {
-		arguments = append(arguments, "-i", strings.Join(ids, ","))
+	if len(uuids) == 0 {
+		return report{}, false
 	}
-	out, err := l.program.run(ctx, arguments...)
-	if err != nil {
-		return a, err
+	a := l.program.query(ctx, uuids...)
+	if a.err != nil {
+		return report{}, false
 	}
-	a.doc, err = parse(out.stdout)
-	printed := string(slices.Concat(out.stderr, []byte("\n"), out.stdout[:min(len(out.stdout), 4096)]))
-	if out.exit != nil && err == nil && len(a.doc.GPUs) > 0 {
-		remarks, _, _ := strings.Cut(printed, "<")
-		a.problems = append(a.problems, gpu.Warn("nvidia-smi's exit", fmt.Sprintf("nvidia-smi gave its report, but ended with %v and printed %s.", out.exit, excerpt(remarks))))
-		return a, nil
+	r := report{dead: l.dead, problems: a.problems}
+	for _, result := range a.results {
+		at := slices.IndexFunc(wanted, func(d gpu.Device) bool { return isSameGPU(d, result.Device) })
+		if at >= 0 {
+			result.Device.Index = wanted[at].Index
+			r.results = append(r.results, result)
+		}
 	}
-	a.namesDead = deadHandle.MatchString(printed)
-	switch l.noteDead(printed, wanted); {
-	case strings.Contains(printed, "No devices were found") && !a.partial:
-		return a, errNoDevices
-	case out.exit != nil:
-		return a, fmt.Errorf("nvidia-smi ended with %w and printed %s", out.exit, excerpt(printed))
-	case err != nil:
-		return a, fmt.Errorf("the output of nvidia-smi %w", err)
-	}
-	return a, nil
+	return r, len(r.results) >= len(uuids)
 }
 
-func (l *live) noteDead(printed string, wanted []gpu.Device) {
-	for _, m := range deadHandle.FindAllStringSubmatch(printed, maxGPUs) {
-		for _, d := range wanted {
-			if gpu.CanonicalBusID(d.BusID) == gpu.CanonicalBusID(m[1]) {
-				l.dead[d.UUID], l.retryDead = "nvidia-smi printed "+excerpt(m[0]), time.Now().Add(retryDeadEvery)
-			}
-		}
+// isSameGPU goes by the bus id for a GPU that no longer gives its UUID.
+func isSameGPU(known, now gpu.Device) bool {
+	return known.UUID == now.UUID || now.UUID == "" && known.BusID == now.BusID
+}
+
+func (l *live) askAll(ctx context.Context, known []gpu.Device) (report, error) {
+	a := l.program.query(ctx)
+	if a.err == nil && a.renumber() {
+		return a.report, nil
+	}
+	if a.err != nil && a.fault == gpu.NoFault {
+		return report{}, a.err
+	}
+	s := search{program: &l.program, known: known, count: a.attached}
+	s.run(ctx)
+	switch {
+	case len(s.results) > 0:
+		s.explain(a)
+		return s.report, nil
+	case a.err == nil: // Indexes that may be wrong are worse than no readings.
+		return report{dead: a.dead}, errLeftOut
+	default:
+		return report{dead: a.dead}, a.err
 	}
 }

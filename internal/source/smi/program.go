@@ -9,15 +9,22 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 )
 
 const (
 	programName = "nvidia-smi"
-	// exitPatience is how long a killed program gets to vanish. One that is asleep in the driver may never.
-	exitPatience = 500 * time.Millisecond
+	// exitTimeout is how long a killed program gets to vanish. One that is asleep in the driver may never.
+	exitTimeout = 500 * time.Millisecond
+	// maxUnkillable bounds those. Past it the program is not run, because that run would be lost too.
+	maxUnkillable = 3
+	// maxRemarks bounds what is kept of all that it prints beside its XML.
+	maxRemarks = 64 << 10
 )
+
+var errTimeout = errors.New("did not finish")
 
 var usualFolders = []string{"/usr/bin", "/bin", "/usr/local/nvidia/bin"}
 
@@ -52,8 +59,8 @@ func Locate(configured string) (string, error) {
 type program struct {
 	path    string
 	timeout time.Duration
-	// exited is closed when the last run's process is gone.
-	exited chan struct{}
+	// exits has a channel for each run whose process may still be there. It is closed when that is gone.
+	exits []chan struct{}
 }
 
 // output is what a run printed, and how it ended if that was not with status 0.
@@ -79,8 +86,8 @@ func (l *limited) Write(p []byte) (int, error) {
 }
 
 func (p *program) run(ctx context.Context, arguments ...string) (output, error) {
-	if err := p.gone(); err != nil {
-		return output{}, err
+	if stuck := p.lingering(); stuck >= maxUnkillable {
+		return output{}, fmt.Errorf("%d runs of nvidia-smi %w, and cannot be killed. Reboot the node", stuck, errTimeout)
 	}
 	path, err := Locate(p.path)
 	if err != nil {
@@ -88,17 +95,21 @@ func (p *program) run(ctx context.Context, arguments ...string) (output, error) 
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer time.AfterFunc(p.timeout, func() {
-		cancel(fmt.Errorf("%s did not finish within %s, and was killed. Look for Xid errors in the kernel log, or raise nvidia_smi.timeout", path, p.timeout))
-	}).Stop()
+	deadline := time.AfterFunc(p.timeout, func() {
+		cancel(fmt.Errorf("%s %w within %s, and was killed", path, errTimeout, p.timeout))
+	})
+	defer deadline.Stop()
 
 	stdout := &limited{limit: maxOutput, exceeded: func() { cancel(fmt.Errorf("the output of %s %w", path, errTooLarge)) }}
-	stderr := &limited{limit: 64 << 10, exceeded: func() {}}
+	stderr := &limited{limit: maxRemarks, exceeded: func() {}}
 	cmd := exec.CommandContext(ctx, path, arguments...)
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, exitPatience/2
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	cmd.WaitDelay = exitTimeout / 2
 	confine(cmd)
-	exited, result := make(chan struct{}), make(chan error, 1)
-	p.exited = exited
+	exited := make(chan struct{})
+	result := make(chan error, 1)
+	p.exits = append(p.exits, exited)
 	go func() {
 		// The parent-death signal is sent when the thread that started the child ends.
 		runtime.LockOSThread()
@@ -111,6 +122,10 @@ func (p *program) run(ctx context.Context, arguments ...string) (output, error) 
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
+		select {
+		case <-exited:
+		case <-time.After(exitTimeout):
+		}
 		return output{}, context.Cause(ctx)
 	}
 	out := output{stdout: stdout.buffer.Bytes(), stderr: stderr.buffer.Bytes()}
@@ -120,15 +135,15 @@ func (p *program) run(ctx context.Context, arguments ...string) (output, error) 
 	return out, nil
 }
 
-// gone waits a moment for the last run's process, and returns an error if it is still there.
-func (p *program) gone() error {
-	if p.exited == nil {
-		return nil
-	}
-	select {
-	case <-p.exited:
-		return nil
-	case <-time.After(exitPatience):
-		return errors.New("an earlier nvidia-smi is stuck in the driver and cannot be killed")
-	}
+// lingering counts the runs that were killed and are still there.
+func (p *program) lingering() int {
+	p.exits = slices.DeleteFunc(p.exits, func(exited chan struct{}) bool {
+		select {
+		case <-exited:
+			return true
+		default:
+			return false
+		}
+	})
+	return len(p.exits)
 }

@@ -1,18 +1,15 @@
-// Package smi reads GPUs from the XML of nvidia-smi, live or saved. It needs no cgo.
 package smi
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
 )
 
 // Config says where the XML comes from. Its paths are not under the root path.
@@ -24,120 +21,170 @@ type Config struct {
 	Timeout time.Duration `mapstructure:"timeout"`
 }
 
-// Source reads GPUs. Its methods must be called from one goroutine.
+// Source is the source.Source that reads nvidia-smi's XML.
 type Source struct {
-	selection *gpu.Selection
+	inventory *inventory.Inventory
+	sink      source.Sink
 	file      savedFile
 	live      live
 
-	// known holds every selected GPU ever seen, so that one that vanishes can be reported under the identity it had.
-	known map[string]gpu.Device
-	// excluded says that the node has GPUs that are not selected.
-	excluded bool
-	// readAt holds when each GPU of the last sweep was read.
+	// readAt holds when each GPU of the last poll was read.
 	readAt map[string]time.Time
-	survey gpu.Survey
+	// vanished holds the GPUs that the last report did not mention.
+	vanished []string
+	status   gpu.Status
+}
+
+// report is what nvidia-smi said about the node in one poll.
+type report struct {
+	// results have their true indexes.
+	results []gpu.Result
+	// dead are the GPUs that nvidia-smi could not read.
+	dead     []inventory.Unidentified
+	problems []gpu.Problem
 }
 
 // New returns a Source.
-func New(cfg Config, selection *gpu.Selection) *Source {
-	return &Source{selection: selection, file: savedFile{path: cfg.File}, known: map[string]gpu.Device{}, live: live{
-		program: program{path: cfg.Path, timeout: cfg.Timeout}, dead: map[string]string{},
-		delays: backoff.ExponentialBackOff{InitialInterval: 2 * time.Second, Multiplier: 2, RandomizationFactor: 0.1, MaxInterval: time.Minute},
-	}}
+func New(cfg Config, inv *inventory.Inventory, sink source.Sink) *Source {
+	return &Source{
+		inventory: inv,
+		sink:      sink,
+		file:      savedFile{path: cfg.File},
+		live:      live{program: program{path: cfg.Path, timeout: cfg.Timeout}},
+	}
 }
 
-// Sweep passes each GPU's result to emit. The XML has no samples, so only a full sweep reads anything.
-func (s *Source) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Result)) gpu.Survey {
+// ReadFile returns the GPUs of saved output.
+func ReadFile(path string) ([]gpu.Result, error) {
+	doc, err := (&savedFile{path: path}).read()
+	if err != nil {
+		return nil, err
+	}
+	return doc.results(), nil
+}
+
+// Poll reads the GPUs. The XML has no samples, so only a full poll reads anything.
+func (s *Source) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 	if depth != gpu.Full {
-		return s.survey
+		return s.status
 	}
-	a, err := s.fetch(ctx)
-	before := s.readAt
-	s.survey, s.readAt = gpu.Survey{State: gpu.NodeOK, Settled: true, Problems: a.problems}, map[string]time.Time{}
-	if err == nil {
-		s.take(a, before, emit)
-	} else if !errors.Is(err, errNoDevices) {
-		s.survey = gpu.Survey{State: gpu.NoDriver, Problems: []gpu.Problem{{
-			Subject: "nvidia-smi", Severity: gpu.Error, Message: "No GPU can be read: " + err.Error() + ". The receiver keeps trying.",
-		}}}
+	r, err := s.fetch(ctx)
+	if err != nil && !errors.Is(err, errNoDevices) {
+		s.status = s.reportFailure(r, err)
+		return s.status
 	}
-	for uuid, device := range s.known {
-		_, read := s.readAt[uuid]
-		if cause := s.live.dead[uuid]; !read && (cause != "" || s.survey.State != gpu.NoDriver) {
-			emit(gpu.Result{Device: device, Fault: gpu.Lost, Cause: cmp.Or(cause, "nvidia-smi no longer lists it")})
+	listing := s.take(r)
+	missing, status := s.inventory.Reconcile(listing)
+	s.vanished = nil
+	for _, result := range missing {
+		s.sink.Result(result)
+		if result.Cause == listing.AbsenceCause {
+			s.vanished = append(s.vanished, result.Device.UUID)
 		}
 	}
-	s.survey.Problems = append(s.survey.Problems, s.selection.Problems()...)
-	if s.survey.State == gpu.NodeOK && len(s.readAt)+s.survey.Unidentified == 0 {
-		problem := gpu.Warn("GPUs", errNoDevices.Error()+".")
-		if s.excluded && len(s.known) == 0 {
-			problem = gpu.NoneSelected()
-		}
-		s.survey.State, s.survey.Problems = gpu.NoGPU, append(s.survey.Problems, problem)
+	status.Settled = true
+	status.Problems = append(status.Problems, r.problems...)
+	present := len(listing.Found) + len(status.Unidentified) + len(missing) - len(s.vanished)
+	if present == 0 && status.State == gpu.NodeOK {
+		status.State = gpu.NoGPU
+		status.Problems = append(status.Problems, gpu.Warn("GPUs", errNoDevices.Error()+"."))
 	}
-	return s.survey
+	s.status = status
+	return status
 }
 
-func (s *Source) fetch(ctx context.Context) (answer, error) {
+func (s *Source) fetch(ctx context.Context) (report, error) {
 	if s.file.path != "" {
 		doc, err := s.file.read()
-		return answer{doc: doc}, err
+		if err != nil {
+			return report{}, err
+		}
+		return report{results: doc.results()}, nil
 	}
-	// A GPU that has vanished would make a request that names it fail.
-	wanted := slices.DeleteFunc(slices.Collect(maps.Values(s.known)), func(d gpu.Device) bool {
-		_, read := s.readAt[d.UUID]
-		return !read && s.live.dead[d.UUID] == "" && len(s.readAt) > 0
-	})
-	slices.SortFunc(wanted, func(a, b gpu.Device) int { return cmp.Compare(a.Index, b.Index) })
-	return s.live.read(ctx, wanted, s.excluded && len(wanted) == len(s.known))
+	if s.inventory.AllAsleep() {
+		return report{}, nil
+	}
+	known := s.inventory.Known()
+	present := slices.DeleteFunc(slices.Clone(known), func(d gpu.Device) bool { return slices.Contains(s.vanished, d.UUID) })
+	awake := slices.DeleteFunc(slices.Clone(present), s.inventory.Asleep)
+	if len(awake) == 0 && len(present) > 0 {
+		return report{}, nil
+	}
+	// Only a run for all GPUs can find one that has vanished.
+	spareOthers := len(s.vanished) == 0 && (s.inventory.HasExcluded() || len(awake) < len(present))
+	return s.live.read(ctx, awake, spareOthers)
 }
 
-func (s *Source) take(a answer, before map[string]time.Time, emit func(gpu.Result)) {
-	now := time.Now()
-	for _, r := range a.doc.results() {
-		d := &r.Device
-		if known, ok := s.known[d.UUID]; ok && a.partial {
-			d.Index = known.Index
+// reportFailure deals with a poll that read no GPU. Only those that nvidia-smi has named are at fault.
+func (s *Source) reportFailure(r report, err error) gpu.Status {
+	s.readAt = nil
+	missing, _ := s.inventory.Reconcile(inventory.Listing{Unidentified: r.dead})
+	for _, result := range missing {
+		if result.Fault != gpu.NoFault {
+			s.sink.Result(result)
 		}
-		if _, again := s.readAt[d.UUID]; again || d.UUID == "" {
-			s.stranger(&r)
+	}
+	state := gpu.NoDriver
+	remedy := ""
+	if errors.Is(err, errTimeout) {
+		state = gpu.Stalled
+		remedy = "Look for Xid errors in the kernel log, or raise nvidia_smi.timeout. "
+	}
+	message := fmt.Sprintf("No GPU can be read: %v. %sThe receiver keeps trying.", err, remedy)
+	return gpu.Status{State: state, Problems: []gpu.Problem{{Subject: "nvidia-smi", Severity: gpu.Error, Message: message}}}
+}
+
+// take passes on the results of the selected GPUs, and lists what was there.
+func (s *Source) take(r report) inventory.Listing {
+	listing := inventory.Listing{Unidentified: slices.Clone(r.dead), Absence: gpu.Lost, AbsenceCause: "nvidia-smi no longer lists it"}
+	now := time.Now()
+	before := s.readAt
+	s.readAt = map[string]time.Time{}
+	for _, result := range r.results {
+		d := result.Device
+		if d.UUID == "" || slices.Contains(listing.Found, d.UUID) {
+			listing.Unidentified = append(listing.Unidentified, withoutUUID(result))
 			continue
 		}
-		if !s.selection.Admits(*d) {
-			s.excluded = true
+		if !s.inventory.Admit(d) {
 			continue
 		}
 		if last, ok := before[d.UUID]; ok {
-			r.Reading.Window = now.Sub(last).Seconds()
+			result.Reading.Window = now.Sub(last).Seconds()
 		}
-		r.Reading.Gaps = []gpu.Problem{{
-			Subject: "source of " + d.UUID, Severity: gpu.Note,
-			Message: d.String() + " is read through nvidia-smi, which gives no GPM, energy, NVLink, Xids or per-process compute.",
+		result.Reading.Gaps = []gpu.Problem{{
+			Subject:  "source of " + d.UUID,
+			Severity: gpu.Note,
+			Message:  d.String() + " is read through nvidia-smi, which gives no GPM, energy, NVLink, Xids or per-process compute.",
 		}}
-		s.known[d.UUID], s.readAt[d.UUID] = *d, now
-		emit(r)
+		s.readAt[d.UUID] = now
+		listing.Found = append(listing.Found, d.UUID)
+		s.sink.Result(result)
 	}
+	return listing
 }
 
-// stranger deals with a GPU that has no UUID of its own. One that was seen before is then reported as lost.
-func (s *Source) stranger(r *gpu.Result) {
-	seen := slices.ContainsFunc(slices.Collect(maps.Values(s.known)), func(d gpu.Device) bool { return d.BusID == r.Device.BusID })
-	if seen && r.Device.UUID == "" || !s.selection.MayAdmit(gpu.Position{Index: gpu.Some(r.Device.Index)}) {
-		return
+func withoutUUID(r gpu.Result) inventory.Unidentified {
+	u := inventory.Unidentified{
+		Position: gpu.Position{Index: gpu.Some(r.Device.Index), BusID: gpu.CanonicalBusID(r.Device.BusID)},
+		Fault:    r.Fault,
+		Cause:    r.Cause,
 	}
-	problem := gpu.Warn(fmt.Sprint("GPU ", r.Device.Index), fmt.Sprintf("GPU %d is left out: nvidia-smi gives it no UUID of its own.", r.Device.Index))
-	if r.Fault != gpu.NoFault {
-		problem.Severity = gpu.Error
-		s.survey.Unidentified++
+	if r.Fault == gpu.NoFault {
+		u.Fault = gpu.Unexplained
+		u.Cause = "nvidia-smi gives it no UUID of its own"
 	}
-	s.survey.Problems = append(s.survey.Problems, problem)
+	return u
 }
 
-// Release returns an error if the program is still running. The context of the sweeps must have ended.
+// Release returns an error if the program is still running.
 func (s *Source) Release() error {
-	s.readAt, s.survey, s.excluded = nil, gpu.Survey{}, false
-	s.live.failures, s.live.next = 0, time.Time{}
-	clear(s.live.dead)
-	return s.live.program.gone()
+	s.readAt = nil
+	s.vanished = nil
+	s.status = gpu.Status{}
+	s.live = live{program: s.live.program}
+	if s.live.program.lingering() > 0 {
+		return errors.New("an earlier nvidia-smi is stuck in the driver and cannot be killed")
+	}
+	return nil
 }

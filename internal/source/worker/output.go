@@ -32,13 +32,17 @@ func (o *outputLog) Write(text []byte) (int, error) {
 		if o.dropped > 0 {
 			o.logger.Info("Lines that the NVML worker printed were left out", zap.Int("lines", o.dropped))
 		}
-		o.since, o.lines, o.dropped = time.Now(), 0, 0
+		o.since = time.Now()
+		o.lines = 0
+		o.dropped = 0
 	}
 	for line := range bytes.Lines(text) {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) == 0 {
 			continue
 		}
-		if o.lines++; o.lines > linesPerMinute {
+		o.lines++
+		if o.lines > linesPerMinute {
 			o.dropped++
 			continue
 		}

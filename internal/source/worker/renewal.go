@@ -4,59 +4,62 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
 )
 
 // renewal notices what a running worker cannot: its library never unloads, and lists the GPUs only when it starts.
 type renewal struct {
-	library, gpuFolder string
-	// seen is how the two looked when the worker started.
+	library string
+	host    host.Host
+	// seen is how the library and the kernel module's GPUs looked when the worker started.
 	seen string
 	// trial is a second worker. The first stays until that one works, since a new library needs its own kernel module.
-	trial <-chan opened
-	retry retry
+	trial <-chan launch
+	retry source.Retry
 }
 
-func (r *renewal) begin(library, gpuFolder string) {
-	r.library, r.gpuFolder, r.retry = library, gpuFolder, retry{}
+func (r *renewal) begin(library string, h host.Host) {
+	r.library = library
+	r.host = h
+	r.retry = source.Retry{}
 	r.seen = r.look()
 }
 
-func (r *renewal) look() (state string) {
-	if info, err := os.Stat(r.library); err == nil {
-		state = fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+func (r *renewal) look() string {
+	gpus := fmt.Sprint(r.host.DriverGPUs())
+	info, err := os.Stat(r.library)
+	if err != nil {
+		return gpus
 	}
-	gpus, _ := os.ReadDir(r.gpuFolder) // A container may not see it.
-	for _, entry := range gpus {
-		state += " " + entry.Name()
-	}
-	return state
+	return fmt.Sprint(gpus, info.Size(), info.ModTime().UnixNano())
 }
 
 // renew tries a new worker when the library or the GPUs have changed, and hands over to it if it starts.
 func (s *Supervisor) renew(ctx context.Context, depth gpu.Depth) {
 	r := &s.renewal
 	select {
-	case o := <-r.trial:
-		if r.trial = nil; o.problem != "" || s.main == nil {
-			if r.retry.failed(longestProbeDelay); o.child != nil {
-				o.child.kill()
-				s.abandoned = append(s.abandoned, o.child)
-			}
-			return
-		}
-		s.replace("the library or the set of GPUs has changed")
-		ready := make(chan opened, 1)
-		ready <- o
-		s.starting = ready
+	case result := <-r.trial:
+		r.trial = nil
+		s.takeTrial(result)
 	default:
-		if s.main == nil || r.trial != nil || depth != gpu.Full || !r.retry.due() || r.look() == r.seen {
-			return
+		mayTry := s.main != nil && r.trial == nil && depth == gpu.Full && r.retry.Due()
+		if mayTry && r.look() != r.seen && s.stuckWorkers() == 0 {
+			r.trial = s.launcher.startMain(ctx)
 		}
-		if s.abandoned = slices.DeleteFunc(s.abandoned, (*child).gone); len(s.abandoned) < maxUnkillable {
-			r.trial = s.launch(ctx)
-		}
+	}
+}
+
+func (s *Supervisor) takeTrial(result launch) {
+	switch {
+	case result.failure != nil:
+		s.renewal.retry.Failed(longestProbeDelay)
+	case s.main == nil: // A successor is on its way already.
+		result.worker.kill()
+	default:
+		s.replace("the library or the set of GPUs has changed")
+		s.adopt(result)
 	}
 }

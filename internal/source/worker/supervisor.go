@@ -3,202 +3,331 @@ package worker
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 )
 
-const longestStartDelay = 15 * time.Second
+const (
+	longestStartDelay = 15 * time.Second
+	// maxUnkillable bounds the workers that were killed but are still asleep in the driver, not counting the one that
+	// each GPU in quarantine may hold. Past it no worker is started, because that one would be lost too.
+	maxUnkillable = 3
+	// maxWorkers bounds all of them.
+	maxWorkers = 16
+)
 
 // Config configures a Supervisor.
 type Config struct {
 	LibraryPath string
+	// CallTimeout bounds one call to the driver.
 	CallTimeout time.Duration
-	Wanted      gpu.Wanted
-	Selection   *gpu.Selection
-	// GPUFolder is where the kernel module has an entry for each GPU.
-	GPUFolder string
+	// Interval is how often full polls are wanted.
+	Interval  time.Duration
+	Wanted    gpu.Wanted
+	Inventory *inventory.Inventory
+	Host      host.Host
+	Sink      source.Sink
 	Logger    *zap.Logger
-	Hooks     Hooks
+	// Recorder may be nil.
+	Recorder *recording.Writer
 }
 
-// Hooks are told what happens outside a sweep's results. They are called from any goroutine, and must all be set.
-type Hooks struct {
-	Xids       func([]gpu.Xid)
-	CallFailed func(call string)
-	Restarted  func()
-}
-
-// Supervisor reads GPUs through a worker, and replaces the worker when it dies or hangs.
-// Its methods must be called from one goroutine.
+// Supervisor is the Source that reads GPUs through a worker. It replaces the worker when that dies or hangs.
 type Supervisor struct {
 	cfg      Config
 	launcher *launcher
 
-	main     *child
-	starting <-chan opened
-	restart  retry
-	// down is why there is no worker.
-	down opened
-	// abandoned holds workers that were killed for no GPU's fault, until they are gone.
-	abandoned []*child
-	// bereft says that a working worker was ended, and has no successor yet.
-	bereft  bool
-	renewal renewal
+	main     *mainWorker
+	starting <-chan launch
+	restart  source.Retry
+	// down is why there is no main worker, or nil.
+	down *startFailure
+	// replacing says that a main worker was ended, and has no successor yet.
+	replacing bool
+	// listener is a former main worker that is kept for its events, since a new one hears none from before its time,
+	// and none of a GPU that hangs.
+	listener *worker
+	renewal  renewal
 
-	// known holds every GPU ever seen, so that one that vanishes can be reported under the identity it had.
-	known map[string]gpu.Device
-	// polled holds the GPUs that the last full pass read.
+	quarantine quarantine
+	// count is the number of GPUs, by the driver.
+	count int
+	// hangsInARow counts the workers that have hung since a GPU last gave a reading.
+	hangsInARow int
+
+	status gpu.Status
+	// lastLoss is the problem of a worker that was lost for no known fault. It is reported until lastLossUntil.
+	lastLoss      gpu.Problem
+	lastLossUntil time.Time
+}
+
+// mainWorker is the worker that polls, and what is known for as long as it lives.
+type mainWorker struct {
+	*worker
+	// seasoned is set once it has finished a poll. From then on, its errors may come from stale state.
+	seasoned bool
+	// slow says that its last request took so long that no more should be queued behind one.
+	slow bool
+	// polled holds the GPUs that it reads.
 	polled []gpu.Device
-	count  int
-	// excluded holds the indexes of the GPUs that are not to be read. This worker is not asked about them again.
+	// excluded holds the indexes of the GPUs that are not selected. It is not asked about them again.
 	excluded map[int]bool
-	cures    map[string]cure
-	exiles   []*exile
-	survey   gpu.Survey
+	// subscribed, skipped and answeredAt go by UUID. A GPU is skipped if a poll has left it out since its last reading.
+	subscribed map[string]bool
+	skipped    map[string]bool
+	answeredAt map[string]time.Time
 }
 
-// New returns a Supervisor. The first Sweep starts its worker.
+// New returns a Supervisor. The first Poll starts its worker.
 func New(cfg Config) *Supervisor {
-	return &Supervisor{
-		cfg:      cfg,
-		launcher: &launcher{cfg: cfg, output: &outputLog{logger: cfg.Logger}, kill: (*os.Process).Kill},
-		known:    map[string]gpu.Device{},
-		cures:    map[string]cure{},
+	l := &launcher{
+		cfg:    cfg,
+		output: &outputLog{logger: cfg.Logger},
+		relay:  &relay{sink: cfg.Sink, recorder: cfg.Recorder, unfinished: map[*worker]recording.Entry{}},
 	}
+	if Available {
+		l.spawn = spawnSelf
+	}
+	return &Supervisor{cfg: cfg, launcher: l}
 }
 
-// Sweep passes each GPU's result to emit. A GPU can come twice, and in full where less was asked, because a new
-// worker needs its baselines. Workers live no longer than ctx, which should be the same until Release.
-func (s *Supervisor) Sweep(ctx context.Context, depth gpu.Depth, emit func(gpu.Result)) gpu.Survey {
-	if s.reviewExiles(ctx) {
+// Poll reads the GPUs.
+func (s *Supervisor) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
+	if s.cfg.Inventory.AllAsleep() {
+		return s.leaveAsleep()
+	}
+	if s.collectProbes() {
 		depth = gpu.Full
 	}
 	s.renew(ctx, depth)
-	// A GPU that costs a worker is left out of the next pass, so only deaths for no GPU's fault need a bound.
-	for unexplained := 0; ctx.Err() == nil; {
-		if s.main != nil && s.main.gone() {
-			s.replace(s.main.ended().reason)
-		}
-		fresh := s.main == nil
-		if fresh && !s.start(ctx) {
-			break
-		}
-		if fresh {
-			depth, s.excluded = gpu.Full, nil
-		}
-		p := pass{Supervisor: s, ctx: ctx, emit: emit, fresh: fresh}
-		died := p.run(depth)
-		if died == nil || ctx.Err() != nil {
-			break
-		}
-		if died.fault != gpu.NoFault {
-			s.retire(died.reason)
-			continue
-		}
-		s.replace(died.reason)
-		if unexplained++; unexplained > 1 {
-			s.fail(opened{problem: died.reason + ". See whether nvidia-smi works, and look for Xid errors in the kernel log"})
-			break
+	s.pollWithAnyWorker(ctx, depth)
+	s.startProbes(ctx)
+
+	status := s.status
+	status.Settled = s.main != nil && len(s.quarantine.entries) == 0 && s.renewal.trial == nil
+	if time.Now().Before(s.lastLossUntil) {
+		status.Problems = append(slices.Clone(status.Problems), s.lastLoss)
+	}
+	return status
+}
+
+// leaveAsleep reports a node all of whose GPUs are asleep, without a word to the driver.
+func (s *Supervisor) leaveAsleep() gpu.Status {
+	results, status := s.cfg.Inventory.Reconcile(inventory.Listing{Absence: gpu.Suspended})
+	for _, result := range results {
+		s.cfg.Sink.Result(result)
+		if s.main != nil {
+			s.main.skipped[result.Device.UUID] = true
 		}
 	}
-	s.survey.Settled = s.main != nil && len(s.exiles) == 0 && s.renewal.trial == nil
-	return s.survey
+	status.Settled = true
+	s.status = status
+	return status
+}
+
+// pollWithAnyWorker polls until one worker gets through. A GPU that costs a worker is left out of the next attempt, so
+// only the other losses need a bound.
+func (s *Supervisor) pollWithAnyWorker(ctx context.Context, depth gpu.Depth) {
+	if s.main != nil && s.main.gone() {
+		s.lose(s.main.explainEnd())
+	}
+	for losses := 0; ctx.Err() == nil; {
+		if s.main == nil && !s.start(ctx) {
+			return
+		}
+		if !s.main.seasoned {
+			depth = gpu.Full
+		}
+		p := poll{Supervisor: s, depth: depth}
+		err := p.run()
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		s.lose(err)
+		if !err.mayRepeat() {
+			losses++
+		}
+		if losses > 1 {
+			s.fail(failureFrom(err))
+			return
+		}
+	}
 }
 
 // LacksLibrary reports whether the last attempt found no NVML in this build or on this host.
-func (s *Supervisor) LacksLibrary() bool { return s.down.noLibrary }
+func (s *Supervisor) LacksLibrary() bool { return s.down != nil && s.down.noLibrary }
 
-// start reports whether a worker is ready. It waits for a new one only briefly, and looks again in later sweeps.
+// start reports whether a main worker is ready. It waits for a new one only briefly, and looks again in later polls.
 func (s *Supervisor) start(ctx context.Context) bool {
-	var patience time.Duration
+	wait := time.Millisecond
 	if s.starting == nil {
-		if !s.restart.due() {
+		if !s.restart.Due() {
 			return false
 		}
-		if s.abandoned = slices.DeleteFunc(s.abandoned, (*child).gone); len(s.abandoned) >= maxUnkillable {
-			s.fail(opened{problem: fmt.Sprintf("%d NVML workers are stuck in the driver and cannot be killed. Reboot the node", len(s.abandoned))})
+		if stuck := s.stuckWorkers(); stuck > 0 {
+			reason := fmt.Sprintf("%d NVML workers are stuck in the driver and cannot be killed. Reboot the node", stuck)
+			s.fail(&startFailure{reason: reason, stalled: true})
 			return false
 		}
-		s.starting, patience = s.launch(ctx), max(s.cfg.CallTimeout, 2*time.Second)
+		s.starting = s.launcher.startMain(ctx)
+		wait = max(s.cfg.CallTimeout, 2*time.Second)
 	}
 	select {
-	case o := <-s.starting:
+	case result := <-s.starting:
 		s.starting = nil
-		if o.problem != "" {
-			s.fail(o)
+		if result.failure != nil {
+			s.fail(result.failure)
 			return false
 		}
-		s.main, s.down = o.child, opened{}
-		if s.renewal.begin(o.libraryPath, s.cfg.GPUFolder); s.bereft {
-			s.cfg.Hooks.Restarted()
-		}
-		s.bereft = false
+		s.adopt(result)
 		return true
-	case <-time.After(patience + time.Millisecond):
-		if s.down.problem == "" {
-			s.report(opened{problem: "NVML is slow to start. Without nvidia-persistenced that is normal for a while; otherwise the driver is stuck"})
-		}
+	case <-time.After(wait):
+		s.reportSlowStart()
 	case <-ctx.Done():
 	}
 	return false
 }
 
-func (s *Supervisor) launch(ctx context.Context) <-chan opened {
-	starting := make(chan opened, 1)
-	go func() { starting <- s.launcher.open(ctx) }()
-	return starting
+// stuckWorkers counts the workers that cannot be killed, once they are too many to start another. Otherwise it is 0.
+func (s *Supervisor) stuckWorkers() int {
+	living := s.launcher.living()
+	var lingering, strays int
+	for _, w := range living {
+		if w.lingers() {
+			lingering++
+		}
+		if w.lingers() && !s.quarantine.holds(w) {
+			strays++
+		}
+	}
+	if strays < maxUnkillable && len(living) < maxWorkers {
+		return 0
+	}
+	return lingering
+}
+
+func (s *Supervisor) adopt(result launch) {
+	s.main = &mainWorker{
+		worker:     result.worker,
+		excluded:   map[int]bool{},
+		subscribed: map[string]bool{},
+		skipped:    map[string]bool{},
+		answeredAt: map[string]time.Time{},
+	}
+	s.down = nil
+	s.renewal.begin(result.libraryPath, s.cfg.Host)
+	if s.replacing {
+		s.cfg.Sink.WorkerRestarted()
+	}
+	s.replacing = false
+}
+
+func (s *Supervisor) reportSlowStart() {
+	if s.down != nil {
+		return
+	}
+	s.status = gpu.Status{Problems: []gpu.Problem{
+		driverProblem("NVML is slow to start. Without nvidia-persistenced that is normal for a while; otherwise the driver is stuck"),
+	}}
+	if s.replacing {
+		s.status.State = gpu.Stalled
+	}
 }
 
 // fail records that no worker can be had for now.
-func (s *Supervisor) fail(o opened) {
-	if o.child != nil {
-		s.abandoned = append(s.abandoned, o.child)
+func (s *Supervisor) fail(failure *startFailure) {
+	s.down = failure
+	s.restart.Failed(longestStartDelay)
+	s.status = gpu.Status{State: gpu.Stalled, Problems: []gpu.Problem{driverProblem(failure.reason)}}
+	if !failure.stalled {
+		s.status.State = gpu.NoDriver
+		// A worker that stays would keep the driver from being reloaded.
+		s.dismissListener()
+		s.dropCharges()
 	}
-	s.restart.failed(longestStartDelay)
-	s.report(o)
 }
 
-func (s *Supervisor) report(o opened) {
-	s.down = o
-	s.survey = gpu.Survey{State: gpu.NoDriver, Problems: []gpu.Problem{
-		gpu.Warn("NVIDIA driver", "No GPU can be read: "+o.problem+". The receiver keeps trying."),
-	}}
+func driverProblem(reason string) gpu.Problem {
+	return gpu.Warn("NVIDIA driver", "No GPU can be read: "+reason+". The receiver keeps trying.")
 }
 
-// replace ends the worker for no GPU's fault.
+// lose gives up a main worker that cannot go on.
+func (s *Supervisor) lose(err *workerError) {
+	w := s.main.worker
+	s.launcher.relay.recordFailure(w, err)
+	if !err.leavesWorkerAlive() {
+		w.stop()
+		s.lastLoss = gpu.Warn("NVML worker", "Some readings were missed, because "+err.reason+". A new one is started.")
+		s.lastLossUntil = time.Now().Add(2*s.cfg.Interval + s.cfg.CallTimeout)
+	}
+	if err.kind == hung {
+		s.hangsInARow++
+	}
+	if s.hangsInARow > 1 {
+		s.cfg.Sink.Stalled(driverProblem(failureFrom(err).reason))
+	}
+	s.retire(err.reason)
+	if err.mayRepeat() {
+		s.isolate(w, err)
+	} else {
+		s.letGo(w)
+	}
+}
+
+// replace ends a main worker that still works.
 func (s *Supervisor) replace(reason string) {
-	s.main.stop()
-	s.abandoned = append(s.abandoned, s.main)
+	w := s.main.worker
 	s.retire(reason)
+	s.letGo(w)
 }
 
+// retire takes the main worker off its job. It stays as the listener if one is needed.
 func (s *Supervisor) retire(reason string) {
-	s.main.kill()
-	s.main, s.bereft = nil, s.survey.State != gpu.NoGPU
-	if s.down.problem == "" && s.restart.delays == nil {
+	w := s.main.worker
+	s.main = nil
+	s.replacing = s.status.State != gpu.NoGPU
+	w.abandon()
+	hasListener := s.listener != nil && !s.listener.gone()
+	if !hasListener && w.ctx.Err() == nil && s.launcher.relay.listens(w) {
+		s.listener = w
+	}
+	if !s.restart.Failing() {
 		s.cfg.Logger.Info("Replacing the NVML worker", zap.String("reason", reason))
 	}
 }
 
-// Release kills every worker, and returns an error if one is still there. The context of the sweeps must have ended.
-// A later sweep, with a new context, starts afresh.
+// letGo kills a retired worker, unless it is the listener.
+func (s *Supervisor) letGo(w *worker) {
+	if w != s.listener {
+		w.stop()
+	}
+}
+
+func (s *Supervisor) dismissListener() {
+	if s.listener != nil {
+		s.listener.stop()
+		s.listener = nil
+	}
+}
+
+// Release kills every worker, and returns an error if one is still there.
 func (s *Supervisor) Release() error {
-	for _, starting := range []<-chan opened{s.starting, s.renewal.trial} {
+	for _, starting := range []<-chan launch{s.starting, s.renewal.trial} {
 		if starting != nil {
 			<-starting
 		}
 	}
-	for _, e := range s.exiles {
-		e.await()
-	}
+	s.quarantine.awaitProbes()
 	s.launcher.stopAll()
-	s.exiles = slices.DeleteFunc(s.exiles, func(e *exile) bool { return e.last == nil || e.last.gone() })
-	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, abandoned: s.abandoned, known: s.known, exiles: s.exiles, cures: map[string]cure{}}
+	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, quarantine: s.quarantine.stillHeld()}
 	if left := len(s.launcher.living()); left > 0 {
 		return fmt.Errorf("%d NVML workers are stuck in the driver and cannot be killed", left)
 	}

@@ -7,4 +7,4 @@ import "os/exec"
 // Available says whether this build can read NVML.
 const Available = false
 
-func start(cmd *exec.Cmd) error { return cmd.Start() }
+func startCommand(cmd *exec.Cmd) error { return cmd.Start() }

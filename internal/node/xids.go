@@ -1,0 +1,96 @@
+package node
+
+import (
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
+
+const (
+	// twinWithin is how far apart the two events may be by which the driver can report one Xid.
+	twinWithin = 10 * time.Second
+	// maxEarly bounds the events that wait for their GPU's first reading.
+	maxEarly = 1000
+)
+
+// xidTally counts a GPU's Xids.
+type xidTally struct {
+	counts map[int]int
+	last   gpu.Num
+	// heardAt holds when each code was last counted, and awaitsTwin whether that was from an UnavailableEvent.
+	heardAt    map[int]time.Time
+	awaitsTwin map[int]bool
+}
+
+// add returns how many of an event's Xids are new.
+func (t *xidTally) add(now time.Time, e gpu.Event) int {
+	if t.counts == nil {
+		*t = xidTally{counts: map[int]int{}, heardAt: map[int]time.Time{}, awaitsTwin: map[int]bool{}}
+	}
+	recent := now.Sub(t.heardAt[e.Xid]) < twinWithin
+	count := e.Count
+	switch {
+	case e.Kind == gpu.UnavailableEvent && (recent || e.Xid == 0):
+		return 0
+	case e.Kind == gpu.UnavailableEvent:
+		count = 1
+	case recent && t.awaitsTwin[e.Xid]:
+		count--
+	}
+	t.counts[e.Xid] += count
+	t.last = gpu.Some(float64(e.Xid))
+	t.heardAt[e.Xid] = now
+	t.awaitsTwin[e.Xid] = e.Kind == gpu.UnavailableEvent
+	return count
+}
+
+// hear takes in an event of the driver. While a pause begins, no event fails a GPU.
+func (n *Node) hear(now time.Time, e gpu.Event, pausing bool) {
+	d := n.devices[e.UUID]
+	if d == nil {
+		n.early = append(n.early[max(len(n.early)+1-maxEarly, 0):], e)
+		return
+	}
+	if e.Kind == gpu.RecoveryEvent {
+		if !pausing {
+			d.health.Require(e.Recovery)
+			n.announceEvent(now, d, "")
+		}
+		return
+	}
+
+	xid := n.cfg.Health.Judge(e.Xid)
+	cause := d.cause
+	if e.Kind == gpu.UnavailableEvent {
+		xid = n.cfg.Health.JudgeUnavailable(e.Xid)
+		cause = "the driver says that it can no longer be used"
+	}
+	if count := d.xids.add(now, e); count > 0 {
+		report := &XidReport{Xid: xid, Code: e.Xid, Count: count}
+		if d.mig { // Some libraries say instance 0 where they mean none.
+			report.Instance = e.Instance
+		}
+		report.Workload.V, report.Workload.OK = n.ledger.SoleWorkload(e.UUID, report.Instance)
+		n.events.addXid(Event{Time: now, Device: d.device, Xid: report})
+	}
+	if xid.Fatal() && !pausing {
+		d.health.Condemn()
+		n.announceEvent(now, d, cause)
+	}
+}
+
+// announceEvent announces a failure at once. A recovery waits for the reading that bears it out.
+func (n *Node) announceEvent(now time.Time, d *deviceState, cause string) {
+	if d.health.Status().State == gpu.Failed {
+		n.announce(now, d, cause)
+	}
+}
+
+// hearEarly takes in the events that came before their GPU's first reading.
+func (n *Node) hearEarly(now time.Time) {
+	early := n.early
+	n.early = nil
+	for _, e := range early {
+		n.hear(now, e, false)
+	}
+}

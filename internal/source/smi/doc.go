@@ -1,0 +1,2 @@
+// Package smi reads GPUs from the XML of nvidia-smi, live or saved. It needs no cgo.
+package smi

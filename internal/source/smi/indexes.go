@@ -1,0 +1,160 @@
+package smi
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+)
+
+// The XML has no indexes, and a GPU's position in it is its index only if none before it is left out.
+
+var errLeftOut = errors.New("nvidia-smi leaves a GPU out of its report without naming it, and answers for no single GPU")
+
+// renumber gives the results of a run for all GPUs their true indexes, and reports whether it could.
+func (a *answer) renumber() bool {
+	// A GPU that is named and in the XML too has kept its place.
+	a.dead = slices.DeleteFunc(a.dead, func(u inventory.Unidentified) bool {
+		return u.BusID != "" && slices.ContainsFunc(a.results, func(r gpu.Result) bool { return u.Holds(r.Device) })
+	})
+	if a.attached.V > len(a.results)+len(a.dead) {
+		return false
+	}
+	var taken []int
+	for i := range a.dead {
+		u := &a.dead[i]
+		if !u.Index.OK && u.BusID == "" {
+			return false
+		}
+		u.Index = u.Index.Or(gpu.Some(a.rank(u.BusID)))
+		taken = append(taken, u.Index.V)
+	}
+	next := 0
+	for i := range a.results {
+		for slices.Contains(taken, next) {
+			next++
+		}
+		a.results[i].Device.Index = next
+		next++
+	}
+	return true
+}
+
+// rank counts the GPUs at lower bus ids, which is how the driver numbers them.
+func (a *answer) rank(busID string) int {
+	rank := 0
+	for _, r := range a.results {
+		if gpu.CanonicalBusID(r.Device.BusID) < busID {
+			rank++
+		}
+	}
+	for _, u := range a.dead {
+		if u.BusID != "" && u.BusID < busID {
+			rank++
+		}
+	}
+	return rank
+}
+
+// maxBlindFailures is how many GPUs in a row may fail without being named before the driver is taken to be the cause.
+const maxBlindFailures = 2
+
+// search asks about one GPU after another, for when one of them makes a run for all fail.
+type search struct {
+	program *program
+	known   []gpu.Device
+	// count is the number of GPUs, once nvidia-smi has said it.
+	count gpu.Opt[int]
+
+	report
+	// unproven holds the indexes that failed in a way in which one past the last GPU may too.
+	unproven      []inventory.Unidentified
+	blindFailures int
+}
+
+func (s *search) run(ctx context.Context) {
+	for index := 0; index < maxGPUs && ctx.Err() == nil; index++ {
+		if s.count.OK && index >= s.count.V || !s.try(ctx, index) {
+			break
+		}
+	}
+	for _, u := range s.unproven {
+		if u.Index.V < s.count.V {
+			s.dead = append(s.dead, u)
+		}
+	}
+}
+
+// try asks about one index, and reports whether there may be more.
+func (s *search) try(ctx context.Context, index int) bool {
+	id := strconv.Itoa(index)
+	at := slices.IndexFunc(s.known, func(d gpu.Device) bool { return d.Index == index })
+	if at >= 0 {
+		id = s.known[at].UUID
+	}
+	a := s.program.query(ctx, id)
+	expected := at >= 0 || s.count.OK
+	switch {
+	case a.err == nil:
+		return s.takeResult(index, a) || expected
+	case errors.Is(a.err, errNoDevices) && at >= 0:
+		return true
+	case errors.Is(a.err, errNoDevices):
+		a.fault = gpu.Unexplained
+		a.err = errors.New("nvidia-smi counts it, and does not find it")
+	case a.fault == gpu.NoFault:
+		return false
+	}
+	return s.takeFailure(index, a, expected)
+}
+
+// takeResult reports whether a run has given one GPU, and a new one.
+func (s *search) takeResult(index int, a answer) bool {
+	result := a.results[0]
+	if len(a.results) > 1 || slices.ContainsFunc(s.results, func(r gpu.Result) bool { return isSameGPU(r.Device, result.Device) }) {
+		return false
+	}
+	result.Device.Index = index
+	s.results = append(s.results, result)
+	s.count = s.count.Or(a.attached)
+	s.dead = append(s.dead, s.unproven...)
+	s.unproven = nil
+	s.blindFailures = 0
+	return true
+}
+
+func (s *search) takeFailure(index int, a answer, expected bool) bool {
+	u := inventory.Unidentified{Position: gpu.Position{Index: gpu.Some(index)}, Fault: a.fault, Cause: a.err.Error()}
+	if len(a.dead) > 0 {
+		u.BusID = a.dead[0].BusID
+		u.Cause = a.dead[0].Cause
+		namedBefore := u.BusID != "" && slices.ContainsFunc(s.dead, func(other inventory.Unidentified) bool { return other.BusID == u.BusID })
+		namesAnother := a.dead[0].Index.OK && a.dead[0].Index != u.Index
+		if namedBefore || namesAnother {
+			return expected
+		}
+	}
+	if u.BusID == "" {
+		s.blindFailures++
+	}
+	if u.Fault == gpu.Unexplained && !expected {
+		s.unproven = append(s.unproven, u)
+	} else {
+		s.dead = append(s.dead, u)
+	}
+	return s.blindFailures < maxBlindFailures || len(s.results) > 0 && expected
+}
+
+// explain adds what the run for all GPUs said, where the search has found no cause.
+func (s *search) explain(all answer) {
+	switch {
+	case len(s.dead) > 0 || all.err == nil:
+	case len(all.dead) > 0:
+		s.dead = all.dead
+	default:
+		s.problems = append(s.problems, gpu.Warn("nvidia-smi", "The GPUs are read one by one, because "+all.err.Error()+"."))
+	}
+}

@@ -1,0 +1,88 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// process is a running worker program.
+type process struct {
+	requests io.Writer
+	replies  io.ReadCloser
+	// exited is closed when the process is gone, and exit is valid.
+	exited chan struct{}
+	exit   exit
+}
+
+// exit is how a process ended.
+type exit struct {
+	status string
+	// requested says that an operator or the out-of-memory killer ended it, so the driver did not.
+	requested bool
+}
+
+// spawnFunc starts a process that is killed when ctx ends, and whose prints go to output.
+type spawnFunc func(ctx context.Context, output io.Writer) (*process, error)
+
+// spawnSelf starts this very program as a worker.
+func spawnSelf(ctx context.Context, output io.Writer) (*process, error) {
+	childRequests, requests, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer childRequests.Close()
+	replies, childReplies, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, requests.Close())
+	}
+	defer childReplies.Close()
+
+	// /proc/self/exe works even after an upgrade has replaced the program's file.
+	cmd := exec.CommandContext(ctx, "/proc/self/exe")
+	cmd.Args = []string{"nvidia-gpu-worker"}
+	cmd.Env = append(os.Environ(), marker+"=1", "GOMAXPROCS=1", "GOMEMLIMIT=32MiB", "GOGC=100")
+	cmd.ExtraFiles = []*os.File{childRequests, childReplies}
+	cmd.Stdout = output
+	cmd.Stderr = output
+
+	p := &process{requests: requests, replies: replies, exited: make(chan struct{})}
+	started := make(chan error)
+	go func() {
+		// The parent-death signal is sent when the thread that started the child ends.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		defer requests.Close()
+		err := startCommand(cmd)
+		started <- err
+		if err != nil {
+			return
+		}
+		_ = cmd.Wait() // The state says all there is.
+		p.exit = exitOf(cmd.ProcessState)
+		// Its last replies are still to be read, but a process that the library has forked may hold the pipe for good.
+		_ = replies.SetReadDeadline(time.Now().Add(exitTimeout))
+		close(p.exited)
+	}()
+	if err := <-started; err != nil {
+		return nil, errors.Join(err, replies.Close())
+	}
+	return p, nil
+}
+
+func exitOf(state *os.ProcessState) exit {
+	if state == nil {
+		return exit{status: "status unknown", requested: true}
+	}
+	if state.ExitCode() == quitStatus {
+		return exit{status: "signal: quit", requested: true}
+	}
+	status, ok := state.Sys().(syscall.WaitStatus)
+	killed := ok && status.Signaled() && status.Signal() == syscall.SIGKILL
+	return exit{status: state.String(), requested: killed}
+}
