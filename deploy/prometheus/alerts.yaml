@@ -2,12 +2,12 @@ groups:
   - name: nvidia-gpu-alerts
     rules:
       - alert: GPUFailed
-        expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason=~"lost|stuck|crashed|reboot_required|reset_required|remap_failed"} == 1
+        expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason=~"lost|stuck|crashed|reboot_required|reset_required|remap_failed|sram_threshold|fabric_not_ready"} == 1
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} has failed: {{ $labels.nvidia_gpu_health_reason }}"
-          action: "Drain the node. Reset the GPU, or reboot if it is lost or the driver says so. Replace it if a remap failed."
+          action: "Drain the node. Reset the GPU, or reboot if it is lost or the driver says so. Replace it if a remap failed or its SRAM is worn. For the fabric, check Fabric Manager."
       # It was dead before the collector started, so it has no series of its own.
       - alert: GPUUnidentified
         expr: nvidia_gpu_node_device_count{hw_state="failed", nvidia_gpu_model=""} > 0
@@ -46,6 +46,22 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.host_name }} cannot read its GPUs: {{ $labels.nvidia_gpu_node_state }}"
+          action: "Run gpu-doctor there, or read the collector's log, for the cause and the remedy."
+      - alert: GPUDriverStalled
+        expr: nvidia_gpu_node_status{nvidia_gpu_node_state="stalled"} == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "The driver on {{ $labels.host_name }} does not answer"
+          action: "Look for Xid errors in the kernel log. Jobs there are likely to hang too: drain the node and reboot it."
+      - alert: GPUHealthUnknown
+        expr: |
+          sum by (job, host_name) (nvidia_gpu_node_device_count{hw_state="unknown"}) > 0
+          and on (job, host_name) nvidia_gpu_node_status{nvidia_gpu_node_state="ok"} == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The health of {{ $value }} GPUs on {{ $labels.host_name }} is not known"
           action: "Run gpu-doctor there, or read the collector's log, for the cause and the remedy."
       - alert: GPUSliceNearMemoryLimit
         expr: nvidia_gpu_workload_memory_limit_utilization_ratio > 0.9

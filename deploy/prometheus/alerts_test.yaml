@@ -83,6 +83,22 @@ tests:
         exp_samples:
           - {labels: '{host_name="a"}', value: 1}
 
+  - name: a stalled node is one alert, and a GPU that sleeps is none
+    interval: 1m
+    input_series:
+      - {series: 'nvidia_gpu_node_status{job="c", host_name="a", nvidia_gpu_node_state="stalled"}', values: '1x20'}
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="a", hw_state="unknown"}', values: '8x20'}
+      - {series: 'nvidia_gpu_node_status{job="c", host_name="b", nvidia_gpu_node_state="ok"}', values: '1x20'}
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="b", hw_state="unknown"}', values: '1x20'}
+      - {series: 'nvidia_gpu_node_status{job="c", host_name="c", nvidia_gpu_node_state="ok"}', values: '1x20'}
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="c", hw_state="asleep"}', values: '1x20'}
+    promql_expr_test:
+      - expr: count by (alertname, host_name) (ALERTS{alertstate="firing"})
+        eval_time: 15m
+        exp_samples:
+          - {labels: '{alertname="GPUDriverStalled", host_name="a"}', value: 1}
+          - {labels: '{alertname="GPUHealthUnknown", host_name="b"}', value: 1}
+
   - name: only a holder that is measured and idle for an hour is idle
     interval: 1m
     input_series:
