@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"os/signal"
 	"syscall"
@@ -27,7 +28,7 @@ const (
 	misused
 )
 
-const usage = `Usage: gpu-doctor [--config FILE]... [--watch] [--output table|json|yaml]
+const usage = `Usage: gpu-doctor [--config FILE]... [--watch] [--output table|json|yaml] [--record FILE [--duration 1m]]
 
 Shows the node's GPUs and workloads, then what is missing and why.
 Exits with 0 if every GPU is read and healthy, 1 if not, and 2 for a wrong command or configuration.
@@ -40,6 +41,9 @@ type options struct {
 	watch    bool
 	interval time.Duration
 	write    func(io.Writer, *report) error
+	// record is the file for the driver's answers, and duration how long they are recorded.
+	record   string
+	duration time.Duration
 }
 
 func main() {
@@ -62,7 +66,12 @@ func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 		fmt.Fprintln(errs, "gpu-doctor:", err)
 		return misused
 	}
-	status, err := examine(ctx, cfg, o, out)
+	var status int
+	if o.record != "" {
+		status, err = record(ctx, cfg, o, out, errs)
+	} else {
+		status, err = examine(ctx, cfg, o, out)
+	}
 	if err != nil {
 		fmt.Fprintln(errs, "gpu-doctor:", err)
 	}
@@ -79,6 +88,8 @@ func parseFlags(arguments []string, out io.Writer) (o options, err error) {
 	flags.StringVar(&o.receiver, "receiver", "", "the receiver's `id`, where the configuration has several")
 	flags.BoolVar(&o.watch, "watch", false, "refresh until interrupted")
 	flags.DurationVar(&o.interval, "interval", time.Second, "how long to measure for")
+	flags.StringVar(&o.record, "record", "", "save the driver's raw answers in a `file`, for a bug report")
+	flags.DurationVar(&o.duration, "duration", 0, "how long to record for (default 1m)")
 	format := flags.String("output", "table", "the `format`: table, json or yaml")
 	if err = flags.Parse(arguments); errors.Is(err, flag.ErrHelp) {
 		fmt.Fprint(out, usage)
@@ -93,6 +104,10 @@ func parseFlags(arguments []string, out io.Writer) (o options, err error) {
 		err = fmt.Errorf("--output: %q is not one of table, json, yaml", *format)
 	case o.interval < 200*time.Millisecond:
 		err = fmt.Errorf("--interval: %q is not a duration of at least 200ms", o.interval)
+	case o.duration != 0 && o.record == "":
+		err = errors.New("--duration needs --record. Without that, --interval says how long to measure for")
+	case o.duration != 0 && o.duration < o.interval:
+		err = fmt.Errorf("--duration: %q is shorter than --interval, which is %s", o.duration, o.interval)
 	case o.watch && *format == "table" && isTerminal(out):
 		o.write = redrawTable
 	}
@@ -104,29 +119,48 @@ func isTerminal(out io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// examine reports on the node once, or until ctx ends. The first snapshot only begins the interval.
-func examine(ctx context.Context, cfg node.Config, o options, out io.Writer) (status int, err error) {
-	n := node.Start(cfg, node.Options{Interval: max(o.interval, 2*time.Second), Wanted: gpu.Everything(), Logger: zap.NewNop()})
-	defer func() { err = errors.Join(err, n.Close()) }()
-	n.Collect(ctx)
-	for status = unhealthy; ; {
-		select {
-		case <-ctx.Done():
-			return status, nil
-		case <-time.After(o.interval):
-		}
-		snapshot := n.Collect(ctx)
-		select {
-		case <-ctx.Done():
-			return status, nil
-		default:
-		}
-		r := newReport(snapshot)
-		if status = unhealthy; r.Healthy {
-			status = healthy
-		}
-		if err := o.write(out, r); err != nil || !o.watch {
-			return status, err
+func nodeOptions(o options) node.Options {
+	wanted := gpu.Everything()
+	// The report has no use for the two calls that sleep.
+	wanted.Fields = wanted.Fields.Without(gpu.PCIeTxRate, gpu.PCIeRxRate)
+	return node.Options{Interval: max(o.interval, 2*time.Second), Wanted: wanted, Logger: zap.NewNop()}
+}
+
+// reports yields a report for each interval, until ctx ends. The first snapshot only begins the first interval.
+func reports(ctx context.Context, n *node.Node, interval time.Duration) iter.Seq[*report] {
+	return func(yield func(*report) bool) {
+		n.Collect(ctx)
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(interval):
+			}
+			snapshot := n.Collect(ctx)
+			if ctx.Err() != nil || !yield(newReport(snapshot)) {
+				return
+			}
 		}
 	}
+}
+
+func statusOf(r *report) int {
+	if r != nil && r.Healthy {
+		return healthy
+	}
+	return unhealthy
+}
+
+// examine reports on the node once, or until ctx ends.
+func examine(ctx context.Context, cfg node.Config, o options, out io.Writer) (int, error) {
+	n := node.Start(cfg, nodeOptions(o))
+	var last *report
+	var err error
+	for last = range reports(ctx, n, o.interval) {
+		err = o.write(out, last)
+		if err != nil || !o.watch {
+			break
+		}
+	}
+	return statusOf(last), errors.Join(err, n.Close())
 }

@@ -110,6 +110,9 @@ func TestMisuseIsExplained(t *testing.T) {
 	t.Parallel()
 	for want, arguments := range map[string][]string{
 		`--output: "xml" is not one of`:       {"--output=xml"},
+		"--duration needs --record":           {"--duration=5s"},
+		"--record: open":                      {"--record", filepath.Join(os.TempDir(), "no/such/file")},
+		"--record needs NVML":                 {"--record=x", "--config", "yaml:receivers::nvidia_gpu::source: nvidia_smi"},
 		"goes after --config":                 {"collector.yaml"},
 		"no such file":                        {"--config", filepath.Join(os.TempDir(), "no/such.yaml")},
 		"has no nvidia_gpu receiver":          {"--config", "yaml:receivers::otlp: {}"},
