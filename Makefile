@@ -8,7 +8,7 @@ LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
 
 ARCHES ?= amd64 arm64
 
-.PHONY: build run dist test test-integration test-kubernetes bench gpu-check golden generate check-generated check-portable lint clean
+.PHONY: build run replay dist test test-slow test-integration test-kubernetes bench gpu-check golden generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
@@ -23,11 +23,18 @@ run: build
 	go build -o $(BUILD)/simnode ./internal/sim/simnode
 	scripts/run.sh
 
+replay: build
+	go build -o $(BUILD)/simnode ./internal/sim/simnode
+	scripts/run.sh "$${RECORDING:?name the file: make replay RECORDING=FILE}"
+
 dist: $(BUILD)/collector/go.sum
 	LDFLAGS='$(LDFLAGS)' scripts/dist.sh $(ARCHES)
 
 test: build
 	go test -race -parallel 6 ./...
+
+test-slow: build
+	go test -tags slow -count=1 -parallel 10 -timeout 30m -v -run TestSlow ./test/e2e
 
 test-integration: build check-portable $(BUILD)/tools/prometheus
 	$(MAKE) dist ARCHES=$$(go env GOHOSTARCH)
@@ -65,7 +72,7 @@ check-portable: $(BUILD)/collector/go.sum
 	done
 
 lint: $(BUILD)/tools/golangci-lint
-	go vet -tags integration,kubernetes,bench ./...
+	go vet -tags integration,kubernetes,bench,slow ./...
 	$< run
 
 $(BUILD)/tools/prometheus: internal/tools/prometheus/go.mod

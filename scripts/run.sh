@@ -1,22 +1,31 @@
 #!/usr/bin/env bash
 # Shows this host's GPUs, or a simulated node where there is no driver, and runs the built collector on them.
+# Given a recording, it replays that instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 configs=(--config deploy/collector/host.yaml --config "yaml:receivers::nvidia_gpu::collection_interval: 5s"
   --config "yaml:service::telemetry::logs::level: warn")
 simulator=()
 
+node=$PWD/_build/simulated-node
+on_node() {
+  rm -rf "$node"
+  configs+=(--config "yaml:receivers::nvidia_gpu: {node_name: $1-node, cluster_name: $1,
+    root_path: '$node/root', nvml: {library_path: '$node/lib'}}")
+}
+
+if (($#)); then
+  echo 'The collector reads a RECORDING. Its data is marked: host.name is "recorded-node" and service.namespace is "recorded".'
+  on_node recorded
+  simulator=(_build/simnode --replay "$1" "$node")
 # /dev/nvidiactl proves nothing: the library creates it even without a driver.
-if [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L >/dev/null 2>&1; then
+elif [[ -e /proc/driver/nvidia/version ]] || nvidia-smi -L >/dev/null 2>&1; then
   echo "Reading this host's GPUs."
 else
   echo "This host has no NVIDIA driver, so the collector reads a SIMULATED node. None of its numbers are real."
   echo 'Its data is marked: host.name is "simulated-node" and service.namespace is "simulated".'
-  node=$PWD/_build/simulated-node
-  rm -rf "$node"
+  on_node simulated
   simulator=(_build/simnode testdata/scenarios/demo.yaml "$node")
-  configs+=(--config "yaml:receivers::nvidia_gpu: {node_name: simulated-node, cluster_name: simulated,
-    root_path: '$node/root', nvml: {library_path: '$node/lib'}}")
 fi
 
 if [[ -n ${OTEL_EXPORTER_OTLP_ENDPOINT:-} ]]; then

@@ -8,20 +8,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
 
-//go:embed libnvml
+//go:embed libnvml libreplay
 var sources embed.FS
 
-// objects compiles the stand-in once, against the header that go-nvml ships. It must run inside this module.
-var objects = sync.OnceValues(func() ([]byte, error) {
+var standIn = sync.OnceValues(func() ([]byte, error) { return compile("libnvml") })
+
+// compile compiles a folder of C against the header that go-nvml ships. It must run inside this module.
+func compile(folder string, more ...string) ([]byte, error) {
 	module, err := run("", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/NVIDIA/go-nvml")
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "libnvml")
+	dir, err := os.MkdirTemp("", folder)
 	if err != nil {
 		return nil, err
 	}
@@ -29,18 +32,18 @@ var objects = sync.OnceValues(func() ([]byte, error) {
 	if err := os.CopyFS(dir, sources); err != nil {
 		return nil, err
 	}
-	files, err := filepath.Glob(filepath.Join(dir, "libnvml/*.c"))
+	files, err := filepath.Glob(filepath.Join(dir, folder, "*.c"))
 	if err != nil {
 		return nil, err
 	}
 	flags := []string{
 		"-O1", "-fPIC", "-Wall", "-Werror", "-Wno-deprecated-declarations", "-I", filepath.Join(module, "pkg/nvml"), "-r", "-nostdlib", "-o", "all.o",
 	}
-	if _, err := run(dir, "gcc", append(flags, files...)...); err != nil {
+	if _, err := run(dir, "gcc", slices.Concat(flags, more, files)...); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(filepath.Join(dir, "all.o"))
-})
+}
 
 func run(dir, program string, arguments ...string) (string, error) {
 	cmd := exec.CommandContext(context.Background(), program, arguments...)
@@ -55,10 +58,14 @@ func run(dir, program string, arguments ...string) (string, error) {
 
 // InstallLibrary links the stand-in with the scenario's symbols, and puts it in place as a package manager would.
 func (n *Node) InstallLibrary() error {
-	object, err := objects()
+	object, err := standIn()
 	if err != nil {
 		return err
 	}
+	return n.link(object)
+}
+
+func (n *Node) link(object []byte) error {
 	exports := n.Scenario.Exports
 	if exports == nil {
 		exports = []string{"nvml*"}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Node is a simulated node in a folder. Only its kubelet needs the process that made it.
+// Node is a simulated node in a folder. Only its kubelet, and a replay, need the process that made it.
 type Node struct {
 	// Root is for the receiver's root_path, and Library for nvml.library_path.
 	Root, Library string
@@ -29,6 +29,8 @@ type Node struct {
 	births  map[birth]int
 	born    int
 	kubelet kubeletServer
+	// playback is set on a node that replays a recording.
+	playback *playback
 }
 
 type reset struct {
@@ -36,13 +38,17 @@ type reset struct {
 	at    float64
 }
 
-// New lays out a node in dir.
-func New(dir string, s Scenario) (*Node, error) {
-	n := &Node{
+func newNode(dir string, s Scenario) *Node {
+	return &Node{
 		Root: filepath.Join(dir, "root"), Library: filepath.Join(dir, "lib/libnvidia-ml.so.1"), Scenario: s,
 		history: map[int][]segment{}, resets: map[int]reset{}, xidTimes: map[int][]float64{}, births: map[birth]int{},
 		wallOffset: float64(time.Now().UnixMicro())/1e6 - monotonic(),
 	}
+}
+
+// New lays out a node in dir.
+func New(dir string, s Scenario) (*Node, error) {
+	n := newNode(dir, s)
 	// The loads have been running for a while.
 	if err := n.apply(max(monotonic()-20, 0)); err != nil {
 		return nil, err
@@ -59,8 +65,13 @@ func (n *Node) Update(change func(*Scenario)) error {
 // Booted is when the node was started.
 func (n *Node) Booted() time.Time { return time.Unix(int64(n.wallOffset), 0) }
 
-// Close stops the kubelet.
-func (n *Node) Close() { n.kubelet.stop() }
+// Close stops the kubelet, and the replay of a recording.
+func (n *Node) Close() {
+	n.kubelet.stop()
+	if n.playback != nil {
+		n.playback.stop()
+	}
+}
 
 // apply writes the node. A process exists for as long as the driver lists it.
 func (n *Node) apply(now float64) error {

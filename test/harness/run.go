@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 )
 
 // Patience is how long a test waits for something that should happen.
@@ -63,11 +64,22 @@ func New(t testing.TB, scenario sim.Scenario) *Run {
 	if scenario.Name == "" {
 		scenario.Name = "node"
 	}
+	return newRun(t, func(dir string) (*sim.Node, error) { return sim.New(dir, scenario) })
+}
+
+// Replay lays out a node that replays a recording, so many times faster than it was made.
+func Replay(t testing.TB, r *recording.Recording, speed float64) *Run {
+	t.Helper()
+	return newRun(t, func(dir string) (*sim.Node, error) { return sim.Replay(dir, r, speed) })
+}
+
+func newRun(t testing.TB, layOut func(dir string) (*sim.Node, error)) *Run {
+	t.Helper()
 	// A test's own temporary folder has too long a name for the sockets under it.
 	dir, err := os.MkdirTemp("", "node")
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(dir)) })
-	node, err := sim.New(dir, scenario)
+	node, err := layOut(dir)
 	require.NoError(t, err)
 	t.Cleanup(node.Close)
 	r := &Run{Node: node, t: t, scrapes: make(chan pmetric.Metrics, 10_000), stop: func() {}}

@@ -2,6 +2,8 @@
 // lib/libnvidia-ml.so.1 for its nvml.library_path. It must run inside this module.
 //
 // It then runs a command, if it is given one. The node's kubelet answers for as long as that runs.
+//
+// With --replay the file is one that gpu-doctor has recorded, and the library gives its answers.
 package main
 
 import (
@@ -13,28 +15,54 @@ import (
 	"syscall"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 )
 
+const usage = `usage: simnode SCENARIO.yaml FOLDER [COMMAND...]
+       simnode --replay RECORDING FOLDER COMMAND...`
+
 func main() {
-	if len(os.Args) < 3 {
-		fmt.Fprintln(os.Stderr, "usage: simnode SCENARIO.yaml FOLDER [COMMAND...]")
+	arguments := os.Args[1:]
+	layOut, needed := simulate, 2
+	if len(arguments) > 0 && arguments[0] == "--replay" {
+		arguments = arguments[1:]
+		layOut, needed = replay, 3
+	}
+	if len(arguments) < needed {
+		fmt.Fprintln(os.Stderr, usage)
 		os.Exit(2)
 	}
-	if err := run(os.Args[1], os.Args[2], os.Args[3:]); err != nil {
+	node, err := layOut(arguments[0], arguments[1])
+	if err == nil {
+		err = run(node, arguments[2:])
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "simnode:", err)
 		os.Exit(1)
 	}
 }
 
-func run(path, folder string, command []string) error {
+func simulate(path, folder string) (*sim.Node, error) {
 	scenario, err := sim.LoadScenario(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	node, err := sim.New(folder, scenario)
+	return sim.New(folder, scenario)
+}
+
+func replay(path, folder string) (*sim.Node, error) {
+	r, err := recording.Load(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
+	node, err := sim.Replay(folder, r, 1)
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "Replaying %.0f s from the driver's first call. After that the driver is gone.\n", r.Duration)
+	}
+	return node, err
+}
+
+func run(node *sim.Node, command []string) error {
 	defer node.Close()
 	if len(command) == 0 {
 		return nil
