@@ -35,7 +35,7 @@ func record(ctx context.Context, cfg node.Config, o options, out, errs io.Writer
 	last, watchErr := watchWhileRecording(ctx, cfg, o, recorder, duration, out)
 
 	summary, err := recorder.Close()
-	err = errors.Join(err, buffer.Flush(), file.Close())
+	err = cmp.Or(err, buffer.Flush(), file.Close())
 	switch {
 	case err != nil:
 		return unhealthy, fmt.Errorf("--record: %w", err)

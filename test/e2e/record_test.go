@@ -114,3 +114,22 @@ func TestHangsCrashesAndXidsAreRecordedAndHappenAgainInTheReplay(t *testing.T) {
 	s.Expect(1, recorded1, ".health.issue", ".health.reason=stuck")
 	s.Expect(1, recorded2, ".health.issue", ".health.reason=crashed")
 }
+
+// The file is of the stand-in: an H100 at half load and a T4 at a quarter. It must never be recorded again.
+func TestRecordingOfFormatVersion1StillOpensWhole(t *testing.T) {
+	t.Parallel()
+	recorded, err := recording.Load(fixture.Path(t, "testdata/recordings/stand-in-v1.jsonl"))
+	require.NoError(t, err)
+	assert.Len(t, recorded.Entries, 288)
+
+	c := harness.Replay(t, recorded, 1).Collector("collection_interval: 2s")
+	c.Next()
+	s := c.Next()
+	s.Expect(1, recorded0, ".info", "hw.driver_version=580.82.07")
+	s.Expect(400, recorded0, "hw.power")
+	s.Expect(18, recorded0, ".nvlink.count")
+	s.Expect(0.45, recorded0, ".sm.utilization")
+	s.Expect(1024*mib, recorded0+"/host", ".workload.memory.usage")
+	s.Expect(512*mib, recorded1, "hw.gpu.memory.usage")
+	assert.InDelta(t, 0.25, s.Value(recorded1, "hw.gpu.utilization", general), 0.02)
+}
