@@ -10,20 +10,27 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 )
 
-// sampler is a driver's buffer of utilization samples, for a GPU that is busy for the first 4.2 s of every 15.
+// pulse is a load that is on for the first part of each cycle.
+type pulse struct{ on, cycle time.Duration }
+
+func (p pulse) isOn(elapsed time.Duration) bool { return (elapsed-1)%p.cycle < p.on }
+
+// bursts is busy 0.28 of the time.
+var bursts = pulse{4200 * time.Millisecond, 15 * time.Second}
+
+// sampler is a driver's buffer of utilization samples.
 type sampler struct {
+	load   pulse
 	period time.Duration
 	// zero is the stamp at the start.
 	zero      time.Duration
 	dryAtIdle bool
 }
 
-func isBusy(elapsed time.Duration) bool { return (elapsed-1)%(15*time.Second) < 4200*time.Millisecond }
-
 func (s *sampler) install(c *card) {
 	start := c.Now()
 	c.On(nvml.GetUtilizationRates, func(nvml.Call) nvml.Answer {
-		return nvml.Answer{Rates: nvml.Rates{GPU: uint32(100 * gpu.Flag(isBusy(c.Now().Sub(start))))}}
+		return nvml.Answer{Rates: nvml.Rates{GPU: uint32(100 * gpu.Flag(s.load.isOn(c.Now().Sub(start).Truncate(s.period))))}}
 	})
 	c.On(nvml.GetSamples, func(call nvml.Call) nvml.Answer {
 		answer := nvml.Answer{Return: nvml.NotFound, SampleType: nvml.Uint32}
@@ -31,9 +38,9 @@ func (s *sampler) install(c *card) {
 		for at := s.period; at <= now; at += s.period {
 			stamp := uint64((s.zero + at).Microseconds())
 			remembered := at > now-12*time.Second
-			if remembered && stamp > call.Argument && (isBusy(at) || !s.dryAtIdle) {
+			if remembered && stamp > call.Argument && (s.load.isOn(at) || !s.dryAtIdle) {
 				answer.Return = nvml.Success
-				answer.Samples = append(answer.Samples, nvml.Sample{Stamp: stamp, Bits: uint64(100 * gpu.Flag(isBusy(at)))})
+				answer.Samples = append(answer.Samples, nvml.Sample{Stamp: stamp, Bits: uint64(100 * gpu.Flag(s.load.isOn(at)))})
 			}
 		}
 		return answer
@@ -51,10 +58,10 @@ func (c *card) interval() gpu.Measure {
 func TestBusyShareIsTrueOnAnyClockAndWithABufferThatRunsDry(t *testing.T) {
 	const wallClock, bootClock = 1_700_000_000 * time.Second, 500 * time.Second
 	for _, s := range []sampler{
-		{200 * time.Millisecond, wallClock, false},
-		{200 * time.Millisecond, wallClock, true},
-		{200 * time.Millisecond, bootClock, true},
-		{600 * time.Millisecond, bootClock, true},
+		{bursts, 200 * time.Millisecond, wallClock, false},
+		{bursts, 200 * time.Millisecond, wallClock, true},
+		{bursts, 200 * time.Millisecond, bootClock, true},
+		{bursts, 600 * time.Millisecond, bootClock, true},
 	} {
 		c := newCard(t, "580.82.07")
 		s.install(c)
@@ -67,9 +74,48 @@ func TestBusyShareIsTrueOnAnyClockAndWithABufferThatRunsDry(t *testing.T) {
 	}
 }
 
+func TestDryBufferGivesTheTrueShareWithSlowSamplesAndSlowPolls(t *testing.T) {
+	const second, fifth = time.Second, 200 * time.Millisecond
+	for _, c := range []struct {
+		load          pulse
+		period, every time.Duration
+	}{
+		{bursts, fifth, 13 * second},
+		{bursts, fifth, 28 * second},
+		{pulse{4 * fifth, second}, fifth, second},
+		{pulse{3 * second, 4 * second}, second, 4 * second},
+		{pulse{2 * second, 3 * second}, second, 4 * second},
+		{pulse{2 * second, 7 * second}, second, 2 * second},
+	} {
+		card := newCard(t, "580.82.07")
+		(&sampler{load: c.load, period: c.period, zero: time.Hour, dryAtIdle: true}).install(card)
+		card.after(30*time.Millisecond, gpu.Full)
+		var total gpu.Activity
+		for range 105 {
+			total.Add(card.after(c.every, gpu.Full).Activity.Get(gpu.SampledBusy))
+		}
+		assert.InDelta(t, float64(c.load.on)/float64(c.load.cycle), total.Mean(gpu.SampledBusy).V, 0.01, "%+v", c)
+	}
+}
+
+func TestSampleThatComesLateIsNoIdlenessOnADriverThatSamplesAtIdle(t *testing.T) {
+	c := newCard(t, "580.82.07")
+	percentAt := map[uint64]uint64{1000: 0, 1200: 100}
+	c.On(nvml.GetSamples, func(nvml.Call) nvml.Answer {
+		answer := nvml.Answer{SampleType: nvml.Uint32}
+		for millisecond, percent := range percentAt {
+			answer.Samples = append(answer.Samples, nvml.Sample{Stamp: millisecond * 1000, Bits: percent})
+		}
+		return answer
+	})
+	c.after(0, gpu.Full)
+	percentAt = map[uint64]uint64{1400: 100, 2000: 100, 2200: 100}
+	assert.InDelta(t, 1, c.after(time.Second, gpu.Full).Activity.Mean(gpu.SampledBusy).V, 1e-9)
+}
+
 func TestSamplesAreFoundAgainAfterTheirClockStepsBack(t *testing.T) {
 	c := newCard(t, "580.82.07")
-	s := sampler{period: 200 * time.Millisecond, zero: 5 * time.Hour}
+	s := sampler{load: bursts, period: 200 * time.Millisecond, zero: 5 * time.Hour}
 	s.install(c)
 	c.after(0, gpu.Full)
 	c.interval()

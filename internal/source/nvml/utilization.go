@@ -55,9 +55,12 @@ type utilizationBuffer struct {
 	period float64
 	// countedUntil is where the next stretch begins. It is zero before the first drain.
 	countedUntil time.Time
-	// overhang is how many seconds past the newest sample have been counted at the mean of those before it.
-	overhang     float64
-	lastSampleAt time.Time
+	// overhang is how many seconds past the newest sample have been counted, at the mean of those before it.
+	// overcount is the work that this has added, which is taken back if the GPU turns out to have been idle then.
+	overhang, overcount float64
+	// showsIdle is set once a sample has been 0, and wasBusy says that the newest was not.
+	showsIdle, wasBusy bool
+	lastSampleAt       time.Time
 	// silent says that the GPU was busy and gave no sample, so a lack of samples is no sign of idleness.
 	silent bool
 	// busy gathers the drains since the last full reading.
@@ -102,7 +105,8 @@ func (d *device) explainSilence(now time.Time) {
 	}
 	if rates.Rates.GPU == 0 {
 		if !b.silent {
-			b.busy.Seconds += now.Sub(b.countedUntil).Seconds()
+			b.busy.Seconds += min(now.Sub(b.countedUntil).Seconds(), bufferSeconds)
+			b.overhang = 0
 			b.countedUntil = now
 		}
 		return
@@ -118,7 +122,7 @@ func (d *device) explainSilence(now time.Time) {
 
 // add counts the stretch since the last drain. The samples of the first drain are from before any window.
 func (b *utilizationBuffer) add(samples []sample, now time.Time) {
-	b.learnPeriod(samples)
+	b.learn(samples)
 	if !b.countedUntil.IsZero() {
 		stretch := b.measure(samples, now.Sub(b.countedUntil).Seconds())
 		b.busy.Sum += stretch.Sum
@@ -127,56 +131,80 @@ func (b *utilizationBuffer) add(samples []sample, now time.Time) {
 	b.countedUntil = now
 	if len(samples) > 0 {
 		b.cursor = newestStamp(samples)
+		b.wasBusy = samples[len(samples)-1].share > 0
 		b.lastSampleAt = now
 		b.silent = false
 	}
 }
 
-func (b *utilizationBuffer) learnPeriod(samples []sample) {
+func (b *utilizationBuffer) learn(samples []sample) {
 	previous := b.cursor
 	for _, s := range samples {
 		gap := max(secondsBetween(previous, s.stamp), shortestPeriod)
 		if gap <= 1.25*longestPeriod && (b.period == 0 || gap < b.period) {
 			b.period = gap
 		}
+		b.showsIdle = b.showsIdle || s.share == 0
 		previous = s.stamp
 	}
 }
 
-// measure works out a stretch of so many seconds from its samples.
-func (b *utilizationBuffer) measure(samples []sample, seconds float64) gpu.Measure {
+// tally is what some samples add up to, in seconds.
+type tally struct {
+	// work is the busy part of the time that they cover. span also has the gaps between them.
+	work, covered, span float64
+	// broken says that there is a gap before or between them.
+	broken bool
+}
+
+// sum adds up the samples of the last so many seconds.
+func (b *utilizationBuffer) sum(samples []sample, seconds float64) tally {
+	var t tally
 	period := max(b.period, shortestPeriod)
-	// Samples that are no further apart than this follow each other directly.
-	adjacent := 1.5 * period
-	var work, covered, span float64
-	previous := b.cursor
+	previous, wasBusy := b.cursor, b.wasBusy
 	for _, s := range samples {
 		length := secondsBetween(previous, s.stamp)
-		if length > adjacent {
+		// A driver that samples an idle GPU too would have done so, so there a short gap after work is only a late sample.
+		late := b.showsIdle && wasBusy && length <= 1.25*longestPeriod
+		afterGap := length > 1.5*period && !late
+		if afterGap {
 			length = period
 		}
 		previous = s.stamp
+		wasBusy = s.share > 0
 		// After the driver's clock has stepped ahead, old samples can pass for new.
 		if age := secondsBetween(s.stamp, newestStamp(samples)); age <= seconds {
-			work += s.share * length
-			covered += length
-			span = max(span, age+length)
+			t.work += s.share * length
+			t.covered += length
+			t.span = max(t.span, age+length)
+			t.broken = t.broken || afterGap
 		}
 	}
-	overhang := b.overhang
-	b.overhang = 0
-	switch {
-	case covered == 0:
+	return t
+}
+
+// measure works out a stretch of so many seconds from its samples.
+func (b *utilizationBuffer) measure(samples []sample, seconds float64) gpu.Measure {
+	t := b.sum(samples, seconds)
+	if t.covered == 0 {
 		return gpu.Measure{}
-	case covered+adjacent >= seconds: // The samples fill the stretch, but for its edges.
-		b.overhang = min(max(overhang+seconds-covered, 0), period)
-		return gpu.Measure{Sum: work / covered * seconds, Seconds: seconds}
-	case seconds > bufferSeconds: // The driver may have forgotten the rest.
-		return gpu.Measure{Sum: work, Seconds: span}
 	}
-	// The GPU was idle while it took no samples.
-	if secondsBetween(b.cursor, samples[0].stamp) <= adjacent {
-		work = max(work-overhang*samples[0].share, 0)
+	edge := 1.5 * max(b.period, shortestPeriod)
+	overhang := b.overhang + seconds - t.covered
+	if !t.broken && overhang <= edge { // The samples fill the stretch, but for its edges.
+		whole := t.work / t.covered * seconds
+		b.overhang = 0.9 * max(overhang, -edge) // It fades, so that drift between the two clocks never adds up to a gap.
+		b.overcount = min(max(b.overcount+whole-t.work, 0), edge)
+		return gpu.Measure{Sum: whole, Seconds: seconds}
 	}
-	return gpu.Measure{Sum: work, Seconds: seconds}
+
+	// The GPU was idle while it took no samples, as far back as the driver remembers.
+	known := min(seconds, max(t.span, bufferSeconds))
+	if b.showsIdle && seconds > bufferSeconds {
+		known = t.span
+	}
+	takenBack := min(b.overcount, t.work)
+	b.overhang = 0
+	b.overcount -= takenBack
+	return gpu.Measure{Sum: min(t.work-takenBack, known), Seconds: known}
 }
