@@ -41,13 +41,13 @@ func flopUseOf(r *gpu.Reading) gpu.Measure {
 // cappableShare is the share of a reading's window in which the power cap can have slowed any work.
 // The driver's timer of the cap also runs on some GPUs that are idle.
 func cappableShare(r *gpu.Reading) float64 {
-	if r.Values.Is(gpu.ThrottledPowerCap) && !busyOf(r).Mean().OK {
-		return 1
-	}
 	busy := busyOf(r).Mean().Or(r.Values[gpu.LatestBusy])
-	// Under MIG the busy share is one of the card, and any part of it can be slowed all the time.
-	if r.MIG && busy.V >= 0.01 {
+	switch {
+	case !busy.OK: // It is idle for certain only without a process.
+		return gpu.Flag(!r.Listed || len(r.Processes) > 0)
+	case r.MIG && busy.V >= 0.01: // That is a share of the card, any part of which can be slowed all the time.
 		return 1
+	default:
+		return busy.V
 	}
-	return busy.V
 }
