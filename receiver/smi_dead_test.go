@@ -25,8 +25,9 @@ func withDeadGPU(r *harness.Run, all, alone string) string {
 		}
 		return s.XML()
 	}
-	r.Write("bin $(x)/0.xml", xmlOf(0))
-	r.Write("bin $(x)/2.xml", xmlOf(2))
+	for position := range 3 {
+		r.Write(fmt.Sprint("bin $(x)/", position, ".xml"), xmlOf(position))
+	}
 	r.Write("bin $(x)/others.xml", xmlOf(0, 2))
 	return r.SMI(fmt.Sprintf(`case "$4" in
 "") %s ;;
@@ -78,6 +79,18 @@ func TestProgramThatHangsForEveryGPUStallsTheNodeAndBlamesNone(t *testing.T) {
 	r.SMI("sleep 60")
 	s := r.Until("it is stalled", func(s harness.Scrape) bool { return s.Is(1, "node", ".node.status", ".node.state=stalled") })
 	s.Expect(3, "node", ".node.device.count", "hw.state=unknown")
+}
+
+func TestStallThatEndsWhileTheGPUsAreAskedOneByOneBlamesNone(t *testing.T) {
+	t.Parallel()
+	r := harness.New(t, sim.Scenario{GPUs: gpus("t4", "t4", "t4")})
+	// The first run for all GPUs hangs, and so does the first for the second GPU.
+	const hangsOnce = `[ -e %[1]s ] || { touch %[1]s; sleep 60; }; cat %[2]s`
+	path := withDeadGPU(r, fmt.Sprintf(hangsOnce, "all", "$XML"), fmt.Sprintf(hangsOnce, "alone", "1.xml"))
+	r.InProcess("{source: nvidia_smi, nvidia_smi: {timeout: 1s, path: '" + path + "'}}")
+	s := r.Until("the GPUs are counted", func(s harness.Scrape) bool { return s.Has("node", ".node.device.count") })
+	s.Expect(3, "node", ".node.device.count", "hw.state=ok")
+	assert.Contains(t, r.SMIRuns(), "-q -x -i 1")
 }
 
 func TestSleepingGPUIsLeftOutOfTheProgramsRuns(t *testing.T) {

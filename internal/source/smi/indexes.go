@@ -71,7 +71,11 @@ type search struct {
 
 	report
 	// unproven holds the indexes that failed in a way in which one past the last GPU may too.
-	unproven      []inventory.Unidentified
+	unproven []inventory.Unidentified
+	// late holds the indexes whose run timed out.
+	late []int
+	// stall is set if a GPU that had answered no longer does.
+	stall         error
 	blindFailures int
 }
 
@@ -86,22 +90,56 @@ func (s *search) run(ctx context.Context) {
 			s.dead = append(s.dead, u)
 		}
 	}
+	for _, index := range s.late {
+		s.retryLate(ctx, index)
+	}
+}
+
+// ask names a GPU by its UUID if that is known, and reports whether it is.
+func (s *search) ask(ctx context.Context, index int) (answer, bool) {
+	at := slices.IndexFunc(s.known, func(d gpu.Device) bool { return d.Index == index })
+	if at < 0 {
+		return s.program.query(ctx, strconv.Itoa(index)), false
+	}
+	return s.program.query(ctx, s.known[at].UUID), true
+}
+
+// driverAnswers asks again about a GPU that has answered.
+func (s *search) driverAnswers(ctx context.Context) bool {
+	if len(s.results) == 0 || s.stall != nil {
+		return false
+	}
+	a, _ := s.ask(ctx, s.results[0].Device.Index)
+	s.stall = a.err
+	return a.err == nil
+}
+
+// retryLate calls a GPU stuck only if it times out again between two answers for another. Else the driver had stalled.
+func (s *search) retryLate(ctx context.Context, index int) {
+	if !s.driverAnswers(ctx) {
+		return
+	}
+	a, _ := s.ask(ctx, index)
+	if a.err == nil {
+		s.takeResult(index, a)
+	} else if s.driverAnswers(ctx) && a.fault != gpu.NoFault {
+		s.dead = append(s.dead, inventory.Unidentified{Position: gpu.Position{Index: gpu.Some(index)}, Fault: a.fault, Cause: a.err.Error()})
+	}
 }
 
 // try asks about one index, and reports whether there may be more.
 func (s *search) try(ctx context.Context, index int) bool {
-	id := strconv.Itoa(index)
-	at := slices.IndexFunc(s.known, func(d gpu.Device) bool { return d.Index == index })
-	if at >= 0 {
-		id = s.known[at].UUID
-	}
-	a := s.program.query(ctx, id)
-	expected := at >= 0 || s.count.OK
+	a, known := s.ask(ctx, index)
+	expected := known || s.count.OK
 	switch {
 	case a.err == nil:
 		return s.takeResult(index, a) || expected
-	case errors.Is(a.err, errNoDevices) && at >= 0:
+	case errors.Is(a.err, errNoDevices) && known:
 		return true
+	case errors.Is(a.err, errTimeout):
+		s.late = append(s.late, index)
+		s.blindFailures++
+		return s.blindFailures < maxBlindFailures || expected && s.driverAnswers(ctx)
 	case errors.Is(a.err, errNoDevices):
 		a.fault = gpu.Unexplained
 		a.err = errors.New("nvidia-smi counts it, and does not find it")

@@ -115,6 +115,8 @@ func (l *live) askAll(ctx context.Context, known []gpu.Device) (report, error) {
 	s := search{program: &l.program, known: known, count: a.attached}
 	s.run(ctx)
 	switch {
+	case s.stall != nil:
+		return report{dead: a.dead}, s.stall
 	case len(s.results) > 0:
 		s.explain(a)
 		return s.report, nil
