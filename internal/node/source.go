@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"go.uber.org/zap"
 
@@ -55,14 +56,14 @@ type autoSource struct {
 func (a *autoSource) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 	if !a.programWorks {
 		status := a.library.Poll(ctx, depth)
-		if !a.library.LacksLibrary() || a.inventory.AllAsleep() {
+		if !a.library.LacksLibrary() {
 			if status.State == gpu.NodeOK && !a.inventory.AllAsleep() {
 				a.announce("Reading GPUs through NVML, because its library is there")
 			}
 			return status
 		}
 		if _, err := smi.Locate(a.path); err != nil && a.path == "" {
-			status.Problems = append(status.Problems[:1:1], gpu.Problem{Subject: "nvidia-smi", Severity: gpu.Note, Message: err.Error() + "."})
+			status.Problems = append(slices.Clip(status.Problems), gpu.Problem{Subject: "nvidia-smi", Severity: gpu.Note, Message: err.Error() + "."})
 			return status
 		}
 		if worker.Available {

@@ -115,6 +115,14 @@ func TestHangsCrashesAndXidsAreRecordedAndHappenAgainInTheReplay(t *testing.T) {
 	s.Expect(1, recorded2, ".health.issue", ".health.reason=crashed")
 }
 
+func TestCallThatStillHangsWhenTheRecordingEndsIsInIt(t *testing.T) {
+	t.Parallel()
+	r := harness.New(t, sim.Scenario{GPUs: h100s(1), Faults: []sim.Fault{{Function: "nvmlInit_v2", Action: "hang"}}})
+	recorded := record(t, r, "nvml: {call_timeout: 2s}", "3s", func() {})
+	require.Len(t, recorded.Entries, 1)
+	assert.Equal(t, recording.Hung, recorded.Entries[0].Outcome)
+}
+
 // The file is of the stand-in: an H100 at half load and a T4 at a quarter. It must never be recorded again.
 func TestRecordingOfFormatVersion1StillOpensWhole(t *testing.T) {
 	t.Parallel()

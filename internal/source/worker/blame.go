@@ -9,8 +9,12 @@ import (
 // A call about one GPU can hang because another GPU holds the driver's lock, and a worker can die of any signal. So a
 // GPU is stuck only if another answers while its call still hangs, and has crashed only if it also kills a probe.
 
-// lockHandover is how long a call gets to return after another worker has shown that the driver is free.
-const lockHandover = 200 * time.Millisecond
+const (
+	// lockHandover is how long a call gets to return after another worker has shown that the driver is free.
+	lockHandover = 200 * time.Millisecond
+	// exitHandover is the same for a worker that has been killed, which must close its devices too.
+	exitHandover = 2 * time.Second
+)
 
 // isolate puts the GPU into quarantine during whose request a main worker was lost.
 func (s *Supervisor) isolate(w *worker, err *workerError) {
@@ -25,6 +29,7 @@ func (s *Supervisor) isolate(w *worker, err *workerError) {
 	e.last = w
 	e.fault = gpu.Unexplained
 	e.cause = err.reason
+	e.lostTo = err
 	if why == hanging {
 		e.charge = &charge{fault: gpu.Stuck, cause: err.reason, hungWorker: w}
 	} else {
@@ -52,31 +57,49 @@ func (s *Supervisor) chargeAfterProbe(e *entry, w *worker, err *workerError) boo
 
 // proveCharges blames the GPUs that have a charge. The driver must have answered for another since those were made.
 func (s *Supervisor) proveCharges() {
-	waited := false
+	var charged []*entry
+	handover := lockHandover
 	for _, e := range s.quarantine.entries {
 		if e.charge == nil {
 			continue
 		}
-		if !waited {
-			time.Sleep(lockHandover)
-			waited = true
+		charged = append(charged, e)
+		if e.charge.hungWorker != nil && e.charge.hungWorker.lingers() {
+			handover = exitHandover
 		}
-		if w := e.charge.hungWorker; w == nil || w.stillHangs() {
+	}
+	if len(charged) > 0 {
+		time.Sleep(handover)
+	}
+	for _, e := range charged {
+		w := e.charge.hungWorker
+		if w == nil || w.stillHangs() {
 			e.fault = e.charge.fault
 			e.cause = e.charge.cause
 			e.retry.Failed(longestProbeDelay)
 			s.reportLeftOut(e)
 		}
+		e.charge = nil
+		if w != nil {
+			s.letGo(w)
+		}
 	}
 }
 
-// dropCharges lets go of the workers that were kept as evidence. A probe can bring a charge again.
+// dropCharges lets go of the workers that were kept as evidence, since a probe can bring a charge again. No probe runs
+// beside a worker that cannot be killed, so that one's charge stands.
 func (s *Supervisor) dropCharges() {
 	for _, e := range s.quarantine.entries {
-		if e.charge != nil && e.charge.hungWorker != nil {
-			s.letGo(e.charge.hungWorker)
+		if e.charge == nil {
+			continue
 		}
-		e.charge = nil
+		w := e.charge.hungWorker
+		if w != nil && !w.lingers() {
+			s.letGo(w)
+		}
+		if w == nil || !w.lingers() {
+			e.charge = nil
+		}
 	}
 }
 

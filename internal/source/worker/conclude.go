@@ -24,10 +24,10 @@ func (p *poll) conclude() {
 		return
 	case !p.anyRead && len(hangs) > 0:
 		p.status.State = gpu.Stalled
-		p.status.Problems = append(p.status.Problems, driverProblem(hangs[0].cause+". "+seeKernelLog))
+		p.status.Problems = append(p.status.Problems, failureFrom(hangs[0].lostTo).problem())
 	case !p.anyRead && len(crashes) > 1:
 		p.status.State = gpu.NoDriver
-		p.status.Problems = append(p.status.Problems, driverProblem("whichever is asked, "+crashes[0].cause+". "+seeKernelLog))
+		p.status.Problems = append(p.status.Problems, failureFrom(crashes[0].lostTo).problem())
 	case wasStalled:
 		for _, e := range append(hangs, p.quarantine.unexplained(blocking)...) {
 			e.retry = source.Retry{}

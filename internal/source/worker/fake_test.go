@@ -103,6 +103,14 @@ func (n *fakeNode) raise(index int, xid uint64) {
 	n.raised = append(n.raised, nvml.Event{Handle: nvml.GPUAt(index), Type: 0x8, Data: xid})
 }
 
+func (n *fakeNode) forgetRegistrations(index int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, p := range n.processes {
+		delete(p.heardUpTo, nvml.GPUAt(index))
+	}
+}
+
 // pollFor polls once a second, and returns the last status.
 func (n *fakeNode) pollFor(d time.Duration) (status gpu.Status) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(time.Second) {

@@ -38,9 +38,22 @@ type startFailure struct {
 	reason    string
 	stalled   bool
 	noLibrary bool
+	// ours says that the driver is not the cause.
+	ours bool
+}
+
+func (f *startFailure) problem() gpu.Problem {
+	subject := "NVIDIA driver"
+	if f.ours {
+		subject = "NVML worker's readings"
+	}
+	return gpu.Warn(subject, "No GPU can be read: "+f.reason+". The receiver keeps trying.")
 }
 
 func failureFrom(err *workerError) *startFailure {
+	if err.kind == panicked {
+		return &startFailure{reason: err.reason + ". Please report it, with the file of gpu-doctor --record", ours: true}
+	}
 	return &startFailure{reason: err.reason + ". " + seeKernelLog, stalled: err.kind == hung}
 }
 

@@ -24,8 +24,7 @@ type poll struct {
 
 	// silent holds the indexes that gave no identity.
 	silent []inventory.Unidentified
-	// counted says that the driver has counted the GPUs, and anyRead that one of them has given a full reading.
-	counted bool
+	// anyRead says that a GPU has given a full reading.
 	anyRead bool
 }
 
@@ -37,8 +36,8 @@ func (p *poll) run() *workerError {
 		return p.readAll()
 	}
 	err := p.readEverything()
-	// Where there is no other GPU, the driver's own answer has to do.
-	if p.anyRead || p.counted && p.count == 1 {
+	// Where no other GPU is there to be read, the answers of the driver itself have to do.
+	if err == nil && p.quarantine.countLeftOut() == 1 {
 		p.proveCharges()
 	}
 	p.dropCharges()
@@ -89,7 +88,6 @@ func (p *poll) discover() *workerError {
 	if r.Failure != nil {
 		return refusal(r.Failure)
 	}
-	p.counted = true
 	if r.Count != p.count {
 		p.count = r.Count
 		p.quarantine.shiftIndexes()
@@ -227,13 +225,17 @@ func (p *poll) takeReading(req request, r reply) *workerError {
 	if r.Failure != nil {
 		return p.takeFailure(d, r.Failure)
 	}
-	if p.depth == gpu.Full {
-		p.anyRead = true
-		p.hangsInARow = 0
-		p.main.answeredAt[d.UUID] = time.Now()
-		p.quarantine.noteReading(d)
-	}
 	p.cfg.Sink.Result(gpu.Result{Device: d, Reading: *r.Reading})
+	if p.depth != gpu.Full {
+		return nil
+	}
+	p.anyRead = true
+	p.hangsInARow = 0
+	p.main.answeredAt[d.UUID] = time.Now()
+	if p.quarantine.noteReading(d) {
+		p.launcher.relay.mute(p.listener, d.UUID)
+	}
+	p.proveCharges()
 	return nil
 }
 

@@ -86,6 +86,9 @@ func (s *Supervisor) takeProbe(e *entry, result probeResult) (news bool) {
 		if e.symptom == failing && !e.recovered && s.main != nil {
 			s.replace("a GPU has come back")
 		}
+		if e.symptom != blocking && (e.fault != gpu.Unexplained || e.symptom == failing) {
+			s.launcher.relay.mute(s.listener, e.uuid)
+		}
 		return !e.recovered
 	}
 	if e.shifted && result.count != s.count { // It ran before the change.

@@ -50,6 +50,7 @@ func spawnSelf(ctx context.Context, output io.Writer) (*process, error) {
 	cmd.ExtraFiles = []*os.File{childRequests, childReplies}
 	cmd.Stdout = output
 	cmd.Stderr = output
+	cmd.WaitDelay = exitTimeout / 2 // A helper that the library has started may keep those two open.
 
 	p := &process{requests: requests, replies: replies, exited: make(chan struct{})}
 	started := make(chan error)

@@ -60,6 +60,8 @@ type entry struct {
 	// fault and cause are what is reported of a GPU that is left out.
 	fault gpu.Fault
 	cause string
+	// lostTo is how a main worker was lost to it, if one was.
+	lostTo *workerError
 	// charge becomes its fault if another GPU answers in the next poll.
 	charge *charge
 	// shifted says that the number of GPUs has changed since its last probe, so its index may be another's now.
@@ -123,17 +125,29 @@ func (q *quarantine) release(e *entry) {
 	q.entries = slices.DeleteFunc(q.entries, func(other *entry) bool { return other == e })
 }
 
-// noteReading releases a failing GPU that the main worker has read again.
-func (q *quarantine) noteReading(d gpu.Device) {
+// noteReading releases a failing GPU that the main worker has read again, and reports whether it was one.
+func (q *quarantine) noteReading(d gpu.Device) (wasFailing bool) {
 	for _, e := range []*entry{q.find(target{uuid: d.UUID}), q.find(target{index: d.Index})} {
 		if e == nil || e.symptom != failing {
 			continue
 		}
+		wasFailing = true
 		e.recovered = true
 		if e.probing == nil {
 			q.release(e)
 		}
 	}
+	return wasFailing
+}
+
+func (q *quarantine) countLeftOut() int {
+	count := 0
+	for _, e := range q.entries {
+		if e.leftOut() {
+			count++
+		}
+	}
+	return count
 }
 
 func (q *quarantine) has(why symptom) bool {
@@ -193,7 +207,6 @@ func (q *quarantine) stillHeld() quarantine {
 	var held quarantine
 	for _, e := range q.entries {
 		if e.last != nil && !e.last.gone() {
-			e.charge = nil
 			held.entries = append(held.entries, e)
 		}
 	}

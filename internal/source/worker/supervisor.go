@@ -101,7 +101,7 @@ func New(cfg Config) *Supervisor {
 
 // Poll reads the GPUs.
 func (s *Supervisor) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
-	if s.cfg.Inventory.AllAsleep() {
+	if s.cfg.Inventory.AllAsleep() && s.down == nil {
 		return s.leaveAsleep()
 	}
 	if s.collectProbes() {
@@ -129,7 +129,6 @@ func (s *Supervisor) leaveAsleep() gpu.Status {
 		}
 	}
 	status.Settled = true
-	s.status = status
 	return status
 }
 
@@ -234,9 +233,8 @@ func (s *Supervisor) reportSlowStart() {
 	if s.down != nil {
 		return
 	}
-	s.status = gpu.Status{Problems: []gpu.Problem{
-		driverProblem("NVML is slow to start. Without nvidia-persistenced that is normal for a while; otherwise the driver is stuck"),
-	}}
+	slow := startFailure{reason: "NVML is slow to start. Without nvidia-persistenced that is normal for a while; otherwise the driver is stuck"}
+	s.status = gpu.Status{Problems: []gpu.Problem{slow.problem()}}
 	if s.replacing {
 		s.status.State = gpu.Stalled
 	}
@@ -246,17 +244,13 @@ func (s *Supervisor) reportSlowStart() {
 func (s *Supervisor) fail(failure *startFailure) {
 	s.down = failure
 	s.restart.Failed(longestStartDelay)
-	s.status = gpu.Status{State: gpu.Stalled, Problems: []gpu.Problem{driverProblem(failure.reason)}}
+	s.status = gpu.Status{State: gpu.Stalled, Problems: []gpu.Problem{failure.problem()}}
 	if !failure.stalled {
 		s.status.State = gpu.NoDriver
 		// A worker that stays would keep the driver from being reloaded.
 		s.dismissListener()
 		s.dropCharges()
 	}
-}
-
-func driverProblem(reason string) gpu.Problem {
-	return gpu.Warn("NVIDIA driver", "No GPU can be read: "+reason+". The receiver keeps trying.")
 }
 
 // lose gives up a main worker that cannot go on.
@@ -272,7 +266,7 @@ func (s *Supervisor) lose(err *workerError) {
 		s.hangsInARow++
 	}
 	if s.hangsInARow > 1 {
-		s.cfg.Sink.Stalled(driverProblem(failureFrom(err).reason))
+		s.cfg.Sink.Stalled(failureFrom(err).problem())
 	}
 	s.retire(err.reason)
 	if err.mayRepeat() {
@@ -326,8 +320,9 @@ func (s *Supervisor) Release() error {
 		}
 	}
 	s.quarantine.awaitProbes()
+	s.launcher.relay.recordUnfinished()
 	s.launcher.stopAll()
-	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, quarantine: s.quarantine.stillHeld()}
+	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, count: s.count, quarantine: s.quarantine.stillHeld()}
 	if left := len(s.launcher.living()); left > 0 {
 		return fmt.Errorf("%d NVML workers are stuck in the driver and cannot be killed", left)
 	}

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -60,7 +61,39 @@ func TestGPUIsStuckIfOthersAnswerWhileItsCallHangs(t *testing.T) {
 	})
 }
 
-func TestOnlyGPUIsStuckIfTheDriverItselfAnswers(t *testing.T) {
+func TestWorkerThatCannotBeKilledIsEvidenceThatItsCallStillHangs(t *testing.T) {
+	onFakeNode(t, 8, func(n *fakeNode) {
+		n.unkillable = true
+		n.set(on(everyReading, hang, 0, 1, 2, 3, 4))
+		n.pollFor(time.Minute)
+		assert.Equal(t, []int{0, 1, 2, 3, 4}, n.failed())
+	})
+}
+
+func TestFirmwareThatTakes45SecondsACallIsFoundEvenInALongerPoll(t *testing.T) {
+	onFakeNode(t, 72, func(n *fakeNode) {
+		n.set(func(c nvml.Call) behaviour {
+			if c.GPU == gpu.Some(1) {
+				return behaviour{delay: 45 * time.Second}
+			}
+			return on(everyReading, behaviour{delay: time.Second})(c)
+		})
+		n.pollFor(time.Minute)
+		assert.Equal(t, []int{1}, n.failed())
+	})
+}
+
+func TestLastGPUThatCanBeReadIsStuckIfTheDriverItselfAnswers(t *testing.T) {
+	onFakeNode(t, 2, func(n *fakeNode) {
+		n.set(func(c nvml.Call) behaviour {
+			if c.GPU == gpu.Some(0) {
+				return behaviour{fails: nvml.GPUIsLost}
+			}
+			return on(everyReading, hang)(c)
+		})
+		n.pollFor(time.Minute)
+		assert.Equal(t, gpu.Stuck, n.faultOf(1))
+	})
 	onFakeNode(t, 1, func(n *fakeNode) {
 		n.set(on(everyReading, hang))
 		assert.Equal(t, gpu.NodeOK, n.pollFor(time.Minute).State)
@@ -82,6 +115,7 @@ func TestStallOfAnyLengthBlamesNoGPU(t *testing.T) {
 	for length := 4 * time.Second; length < time.Minute; length += 3100 * time.Millisecond {
 		for _, stall := range []func(nvml.Call) behaviour{readings, afterInit, locked()} {
 			onFakeNode(t, 4, func(n *fakeNode) {
+				n.unkillable = length%(2*time.Second) < time.Second
 				n.set(stall)
 				time.AfterFunc(length, func() { n.set(always(behaviour{})) })
 				assert.True(t, n.pollFor(length+time.Minute).Settled, length)
@@ -149,6 +183,61 @@ func TestPanicInOurOwnCodeNamesTheWorkerAndBlamesNoGPU(t *testing.T) {
 		assert.Empty(t, n.failed())
 		assert.Equal(t, gpu.Unexplained, n.faultOf(0))
 		assert.Equal(t, gpu.NoFault, n.faultOf(1))
+	})
+}
+
+func TestPanicOnEveryGPUIsNotPutDownToTheDriver(t *testing.T) {
+	onFakeNode(t, 2, func(n *fakeNode) {
+		n.set(on(everyReading, behaviour{panics: true}))
+		assert.NotContains(t, problems(n.Poll(n.ctx, gpu.Full)), "driver")
+	})
+}
+
+func TestGPUThatComesBackIsHeardThoughAnOlderWorkerStillListens(t *testing.T) {
+	onFakeNode(t, 3, func(n *fakeNode) {
+		stuck := on(everyReading, hang, 0)
+		n.set(stuck)
+		n.pollFor(time.Minute)
+
+		// The GPU's registrations end with it, and the workers that saw it go never find it again.
+		n.set(func(c nvml.Call) behaviour {
+			if c.GPU == gpu.Some(2) {
+				return behaviour{fails: nvml.GPUIsLost}
+			}
+			return stuck(c)
+		})
+		n.pollFor(10 * time.Second)
+		n.forgetRegistrations(2)
+		n.set(stuck)
+		n.replace("it has come back")
+		n.pollFor(time.Minute)
+		n.raise(2, 48)
+		n.pollFor(time.Second)
+		assert.Len(t, n.events(), 1)
+	})
+}
+
+func TestPauseCostsNoWorkerForAGPUThatStaysStuck(t *testing.T) {
+	onFakeNode(t, 2, func(n *fakeNode) {
+		n.unkillable = true
+		n.set(on(everyReading, hang, 1))
+		whole := n.ctx
+		for range 5 {
+			ctx, pause := context.WithCancel(whole)
+			n.ctx = ctx
+			assert.Equal(t, gpu.NodeOK, n.pollFor(time.Minute).State)
+			pause()
+			assert.ErrorContains(t, n.Release(), "2 NVML workers are stuck")
+		}
+	})
+}
+
+func TestSleepDoesNotHideAMissingDriver(t *testing.T) {
+	onFakeNode(t, 1, func(n *fakeNode) {
+		n.set(always(behaviour{fails: nvml.DriverNotLoaded}))
+		n.pollFor(time.Second)
+		n.cfg.Inventory.SetSuspended(map[string]bool{"00000000:01:00.0": true})
+		assert.Equal(t, gpu.NoDriver, n.pollFor(time.Minute).State)
 	})
 }
 

@@ -174,6 +174,9 @@ func (w *worker) ping() gpu.Opt[progress] {
 
 // stillHangs reports whether the call that passed its deadline has yet to return.
 func (w *worker) stillHangs() bool {
+	if w.ctx.Err() != nil {
+		return w.lingers()
+	}
 	now := w.ping()
 	return now.OK && now.V.Steps == w.overdue.Steps
 }
