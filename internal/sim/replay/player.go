@@ -34,6 +34,9 @@ type Player struct {
 	objects nvml.Object
 	taken   map[nvml.Object]gpmSample
 	sets    map[nvml.Object]*eventSet
+	// afterCrash holds, for each crash that was not repeated, the answer that came next. crashed holds those played.
+	afterCrash map[*recording.Entry]*recording.Entry
+	crashed    map[*recording.Entry]bool
 }
 
 // question is what calls have in common that get the same answer at the same time.
@@ -99,6 +102,7 @@ func NewPlayer(r *recording.Recording, speed float64) *Player {
 	for i := range r.Entries {
 		p.index(&r.Entries[i])
 	}
+	p.endPassingFaults(r)
 	return p
 }
 
@@ -139,6 +143,7 @@ func (p *Player) Play(ctx context.Context, c nvml.Call) (answer nvml.Answer, cra
 	}
 	for ctx.Err() == nil && p.now() <= p.end {
 		e, found := p.calls[questionOf(&c)].latest(p.now())
+		e = p.unlessCrashedBefore(e)
 		switch {
 		case !found:
 			return nvml.Answer{Return: nvml.NotSupported}, false

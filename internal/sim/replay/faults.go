@@ -1,0 +1,56 @@
+package replay
+
+import (
+	"slices"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
+)
+
+// releaseWithin is how soon a GPU in quarantine is read again if its first probe succeeds. Probes are not recorded, so
+// that is how a fault that had passed by then is told from one that lasted.
+const releaseWithin recording.Seconds = 10
+
+// endPassingFaults keeps a passing hang or crash from lasting until its GPU's next reading, which would get it blamed.
+func (p *Player) endPassingFaults(r *recording.Recording) {
+	p.afterCrash = map[*recording.Entry]*recording.Entry{}
+	p.crashed = map[*recording.Entry]bool{}
+	for _, calls := range p.calls {
+		for i := 1; i < len(calls); i++ {
+			fault, next := calls[i-1].value, &calls[i]
+			if fault.Outcome == "" || next.value.Outcome != "" {
+				continue
+			}
+			if fault.Outcome == recording.Crashed && next.at-fault.At < releaseWithin {
+				p.afterCrash[fault] = next.value
+			}
+			if over := nextAnswer(r, fault); fault.Outcome == recording.Hung && next.at-over < releaseWithin {
+				next.at = min(over, next.at)
+			}
+		}
+	}
+}
+
+// nextAnswer is when the function of a call that failed next answered, for any GPU.
+func nextAnswer(r *recording.Recording, fault *recording.Entry) recording.Seconds {
+	at := slices.IndexFunc(r.Entries, func(e recording.Entry) bool {
+		return e.At > fault.At && e.Function == fault.Function && e.Return == nvml.Success
+	})
+	if at < 0 {
+		return r.Duration
+	}
+	return r.Entries[at].At + r.Entries[at].Took
+}
+
+func (p *Player) unlessCrashedBefore(e *recording.Entry) *recording.Entry {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	next := p.afterCrash[e]
+	if next != nil && p.crashed[e] {
+		return next
+	}
+	if next != nil {
+		p.crashed[e] = true
+	}
+	return e
+}
