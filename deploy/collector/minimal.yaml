@@ -8,6 +8,7 @@ receivers:
       hw.gpu.io: {enabled: false}
       hw.gpu.memory.utilization: {enabled: false}
       nvidia.gpu.busy.time: {enabled: false}
+      nvidia.gpu.flop.utilization: {enabled: false}
       nvidia.gpu.graphics_engine.utilization: {enabled: false}
       nvidia.gpu.info: {enabled: false}
       nvidia.gpu.memory.clock: {enabled: false}
@@ -38,11 +39,14 @@ receivers:
       nvidia.gpu.nvlink.errors: {enabled: false}
       nvidia.gpu.nvlink.io: {enabled: false}
       nvidia.gpu.pcie.link.generation: {enabled: false}
+      nvidia.gpu.pcie.link.max_generation: {enabled: false}
+      nvidia.gpu.pcie.link.max_width: {enabled: false}
       nvidia.gpu.pcie.link.width: {enabled: false}
       nvidia.gpu.pcie.replay: {enabled: false}
       nvidia.gpu.pipe.utilization: {enabled: false}
       nvidia.gpu.power.limit: {enabled: false}
       nvidia.gpu.sm.clock: {enabled: false}
+      nvidia.gpu.sm.clock.limit: {enabled: false}
       nvidia.gpu.sm.occupancy: {enabled: false}
       nvidia.gpu.sm.time: {enabled: false}
       nvidia.gpu.temperature.headroom: {enabled: false}

@@ -91,7 +91,7 @@ func TestWholeCheckPassesOnTheStandInAndSavesTheAnswers(t *testing.T) {
 		assert.Empty(t, a.Error)
 		answers[a.Question] = a.Entries
 	}
-	assert.Len(t, answers, 9)
+	assert.Len(t, answers, 10)
 	assert.Contains(t, answers[unknownIDs], entry{Name: "call with 99 ids from 2", Return: 2, Value: "0"})
 	assert.Contains(t, answers[everyField], entry{Name: "field 190 type 1", Value: "700000"})
 	assert.Len(t, answers[processSamples], 6)
