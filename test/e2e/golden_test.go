@@ -3,7 +3,11 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"math"
+	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/open-telemetry/opentelemetry-collector-contrib/pkg/golden"
@@ -16,7 +20,10 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden file")
+var (
+	update  = flag.Bool("update", false, "rewrite the golden files")
+	release = flag.Bool("release", false, "add today's public names to those that must stay")
+)
 
 func TestGolden(t *testing.T) {
 	scenario, err := sim.LoadScenario(fixture.Path(t, "testdata/scenarios/golden.yaml"))
@@ -34,6 +41,44 @@ func TestGolden(t *testing.T) {
 		pmetrictest.IgnoreTimestamp(), pmetrictest.IgnoreStartTimestamp(), pmetrictest.IgnoreScopeVersion(),
 		pmetrictest.IgnoreResourceMetricsOrder(), pmetrictest.IgnoreMetricsOrder(), pmetrictest.IgnoreMetricDataPointsOrder(),
 	))
+}
+
+// The file has a line for each point, so that a change to any metric is easy to read in a diff.
+func TestGoldenWithEveryMetric(t *testing.T) {
+	t.Parallel()
+	scenario, err := sim.LoadScenario(fixture.Path(t, "testdata/scenarios/every-metric.yaml"))
+	require.NoError(t, err)
+	var metrics []string
+	for _, name := range telemetryNames(t) {
+		// The system's figures are not steady.
+		if words := strings.Fields(name); words[0] == "metric" && len(words) == 3 && !strings.HasPrefix(words[1], "system.") {
+			metrics = append(metrics, words[1]+": {enabled: true}")
+		}
+	}
+	scrape := harness.New(t, scenario).Collector("{point_attributes: [], metrics: {" + strings.Join(metrics, ", ") + "}}").Settled()
+
+	var lines []string
+	for id, attributes := range scrape.Resources {
+		lines = append(lines, fmt.Sprintln(id, attributes))
+	}
+	for _, p := range scrape.Points {
+		delete(p.Attributes, "hw.id")
+		if p.Counter && p.Value > 0 {
+			lines = append(lines, fmt.Sprintln(p.Series(), "grows"))
+		} else {
+			lines = append(lines, fmt.Sprintf("%s %.5g\n", p.Series(), p.Value))
+		}
+	}
+	slices.Sort(lines)
+	got := strings.Join(lines, "")
+
+	path := fixture.Path(t, "testdata/golden/every-metric.txt")
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(got), 0o644))
+	}
+	want, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, string(want), got)
 }
 
 // steady removes what depends on timing: a counter becomes 1 if it has grown, and other numbers are rounded.
