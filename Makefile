@@ -1,14 +1,17 @@
 # go-nvml binds deprecated functions too, and the compiler would warn about each.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
+MODULE := github.com/otel-gpu/nvidiagpureceiver
 BUILD := $(CURDIR)/_build
 TOOL := go tool -modfile=internal/tools/go.mod
 # NVML's symbols are resolved when they are first called. With eager binding the collector dies before main.
 LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
 
 ARCHES ?= amd64 arm64
+# Users import the first. The others keep the libraries of tests and dashboards out of it.
+MODULES := . test internal/deploygen
 
-.PHONY: build run replay dist test test-slow test-integration test-kubernetes bench gpu-check golden generate check-generated check-portable lint clean
+.PHONY: build run replay dist test test-slow test-integration test-kubernetes bench gpu-check golden release-names generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
@@ -31,37 +34,40 @@ dist: $(BUILD)/collector/go.sum
 	LDFLAGS='$(LDFLAGS)' scripts/dist.sh $(ARCHES)
 
 test: build
-	go test -race -parallel 6 ./...
+	go test -C test -race -parallel 12 $(MODULE)/...
 
 test-slow: build
-	go test -tags slow -count=1 -parallel 10 -timeout 30m -v -run TestSlow ./test/e2e
+	go test -C test -tags slow -count=1 -parallel 10 -timeout 30m -v -run TestSlow ./e2e
 
 test-integration: build check-portable $(BUILD)/tools/prometheus
 	$(MAKE) dist ARCHES=$$(go env GOHOSTARCH)
-	go test -tags integration -count=1 -p 1 -timeout 30m ./test/gpucheck ./test/integration
+	go test -C test -tags integration -count=1 -p 1 -timeout 30m ./gpucheck ./integration
 
 test-kubernetes: build
 	scripts/test-kubernetes.sh
 
 bench: build
-	go test -tags bench -count=1 -timeout 2h -v ./test/bench -library='$(abspath $(LIBRARY))' -peer='$(abspath $(PEER))' $(ARGS)
+	go test -C test -tags bench -count=1 -timeout 2h -v ./bench -library='$(abspath $(LIBRARY))' -peer='$(abspath $(PEER))' $(ARGS)
 
 gpu-check: build
 	rm -rf $(BUILD)/gpu-check && mkdir $(BUILD)/gpu-check
-	CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/gpu-check/gpu-check ./test/gpucheck
+	CGO_ENABLED=1 go build -C test -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/gpu-check/gpu-check ./gpucheck
 	cp $(BUILD)/otelcol-gpu $(BUILD)/gpu-check/
 	tar -C $(BUILD) --owner=0 --group=0 -czf $(BUILD)/gpu-check.tar.gz gpu-check
 	@echo "Unpack $(BUILD)/gpu-check.tar.gz on a GPU host with PyTorch, and run gpu-check/gpu-check."
 
 golden: build
-	go test ./test/e2e -run TestGolden -update
+	go test -C test ./e2e -run TestGolden -update
+
+release-names: build
+	go test -C test ./e2e -run TestEveryReleasedName -release
 
 generate:
 	scripts/generate.sh
-	go run ./internal/deploygen deploy
+	go run -C internal/deploygen . $(CURDIR)/deploy
 
 check-generated: generate
-	go mod tidy -diff
+	for module in $(MODULES); do go mod tidy -C $$module -diff || exit; done
 	git diff --exit-code -- README.md documentation.md 'generated_*' internal/metadata internal/metadatatest deploy/grafana deploy/prometheus/dcgm.yaml
 	test -z "$$(git ls-files --others --exclude-standard -- '*generated_*')"
 
@@ -72,8 +78,9 @@ check-portable: $(BUILD)/collector/go.sum
 	done
 
 lint: $(BUILD)/tools/golangci-lint
-	go vet -tags integration,kubernetes,bench,slow ./...
-	$< run
+	for module in $(MODULES); do \
+	  (cd $$module && go vet -tags integration,kubernetes,bench,slow ./... && $< run) || exit; \
+	done
 
 $(BUILD)/tools/prometheus: internal/tools/prometheus/go.mod
 	cd $(<D) && go build -tags remove_all_sd -o $(@D)/ tool

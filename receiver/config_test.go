@@ -8,12 +8,15 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/otel-gpu/nvidiagpureceiver/receiver"
-	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
 func parseConfig(t *testing.T, text string) (*receiver.Config, error) {
 	cfg := receiver.NewDefaultConfig()
-	if err := harness.ParseYAML(t, text).Unmarshal(cfg); err != nil {
+	retrieved, err := confmap.NewRetrievedFromYAML([]byte(text))
+	require.NoError(t, err)
+	conf, err := retrieved.AsConf()
+	require.NoError(t, err)
+	if err := conf.Unmarshal(cfg); err != nil {
 		return nil, err
 	}
 	return cfg, confmap.Validate(cfg)

@@ -14,7 +14,7 @@ outside() {
     echo "This test needs a cgroup v2 hierarchy, and none is mounted." >&2
     exit 1
   fi
-  go test -c -tags kubernetes -o _build/kubernetes.test ./test/kubernetes
+  go test -C test -c -tags kubernetes -o ../_build/kubernetes.test ./kubernetes
 
   cgroup=$(mktemp -d "$hierarchy/otelcol-gpu-test.XXXXXX")
   trap remove_cgroup EXIT

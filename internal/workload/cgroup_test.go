@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
 )
 
 const podUID = "0a1b2c3d-0000-4000-8000-00000000000a"

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 

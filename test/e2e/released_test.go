@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -21,10 +20,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/otel-gpu/nvidiagpureceiver"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
 	"github.com/otel-gpu/nvidiagpureceiver/receiver"
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
-	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
 // These fail to compile if a released function changes.
@@ -152,16 +150,10 @@ func doctorFlags(t *testing.T) []string {
 func doctorKeys(t *testing.T) []string {
 	scenario, err := sim.LoadScenario(fixture.Path(t, "testdata/scenarios/every-metric.yaml"))
 	require.NoError(t, err)
-	r := harness.New(t, scenario)
-	section, err := json.Marshal(r.Config("").ToStringMap())
-	require.NoError(t, err)
-	r.Write("collector.yaml", "receivers: {nvidia_gpu: "+string(section)+"}")
-
-	doctor := exec.CommandContext(t.Context(), fixture.Built(t, "gpu-doctor"), "--output=json", "--config", filepath.Join(r.Root, "collector.yaml"))
-	output, _ := doctor.Output()
-	assert.Equal(t, 1, doctor.ProcessState.ExitCode(), "one GPU is degraded")
+	status, output := doctor(t.Context(), t, scenario, "--output=json")
+	assert.Equal(t, 1, status, "one GPU is degraded")
 	var report any
-	require.NoError(t, json.Unmarshal(output, &report))
+	require.NoError(t, json.Unmarshal([]byte(output), &report))
 	return keysOf("json ", report)
 }
 

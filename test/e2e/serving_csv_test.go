@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
 )
 
 // row is one second of a real GPU that serves a language model, by column. It lacks the cells that are empty.

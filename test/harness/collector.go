@@ -27,7 +27,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 )
 
 // Collector is a collector process.

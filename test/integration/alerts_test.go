@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 

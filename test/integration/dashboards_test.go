@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 

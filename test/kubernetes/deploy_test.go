@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 )
 
 func TestShippedManifestsAndPatchesAreAccepted(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gpu/nvidiagpureceiver/test/fixture"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 )
 
 // publishedField is a run of releases in whose nvml.h a name had an id.
