@@ -1,7 +1,6 @@
 package receiver
 
 import (
-	"errors"
 	"time"
 
 	"go.uber.org/zap"
@@ -45,17 +44,17 @@ func (l *problemLog) update(now time.Time, problems []gpu.Problem) (failures []e
 			l.known[p.Subject] = known
 		}
 		known.lastSeen, known.note = now, p.Severity == gpu.Note
-		if known.messages[p.Message] || len(known.messages) >= maxWordings || now.Before(known.quietTill) {
+		if known.messages[p.Error()] || len(known.messages) >= maxWordings || now.Before(known.quietTill) {
 			continue
 		}
-		known.messages[p.Message] = true
+		known.messages[p.Error()] = true
 		switch p.Severity {
 		case gpu.Note:
-			l.logger.Debug(p.Message)
+			l.logger.Debug(p.Error())
 		case gpu.Warning:
-			l.logger.Warn(p.Message)
+			l.logger.Warn(p.Error())
 		case gpu.Error:
-			failures = append(failures, errors.New(p.Message))
+			failures = append(failures, p)
 		}
 	}
 	for subject, known := range l.known {

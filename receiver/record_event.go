@@ -94,7 +94,7 @@ func (r eventRecorder) recordChange(e *node.Event) details {
 	body := fmt.Sprintf("%s is %s", e.Device, c.State)
 	remedy := ""
 	if active := c.Active(); len(active) > 0 {
-		remedy = " " + active[0].Remedy
+		remedy = " " + active[0].Remedy + "."
 		options, body = append(options, metadata.WithNvidiaGpuHealthReasonEventAttribute(string(active[0].Reason))), body+": "+health.Describe(active)
 	}
 	if c.Cause != "" {

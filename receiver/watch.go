@@ -93,7 +93,7 @@ func (w *watch) review(s *node.Snapshot) []error {
 	var causes []string
 	if s.State.IsOutage() {
 		for _, p := range s.Problems {
-			causes = append(causes, p.Message)
+			causes = append(causes, p.Error())
 		}
 	}
 	if trouble := strings.Join(causes, " "); trouble != w.trouble {

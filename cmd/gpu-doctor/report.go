@@ -66,8 +66,8 @@ type workloadReport struct {
 }
 
 type problem struct {
-	Severity gpu.Severity `json:"severity"`
-	Message  string       `json:"message"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
 }
 
 func known[T any](o gpu.Opt[T]) *T {
@@ -87,33 +87,38 @@ func harmless(text string) string {
 	}, text)
 }
 
-var severities = []gpu.Severity{gpu.Error, gpu.Warning, gpu.Note}
-
 func newReport(s *node.Snapshot) *report {
 	r := &report{Node: harmless(s.Name), Time: s.Time, State: s.State, GPUs: []gpuReport{}, Problems: []problem{}}
 	r.Healthy = s.State == gpu.NodeOK && len(s.GPUs) > 0 && len(s.Unidentified) == 0
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
-		r.GPUs, r.Healthy = append(r.GPUs, newGPUReport(g)), r.Healthy && g.Health == gpu.Healthy
-		// One that cannot be read is among the snapshot's problems.
-		if active := (health.Status{Issues: g.Issues}).Active(); len(active) > 0 && g.Read {
-			r.add(gpu.Error, fmt.Sprintf("%s is %s: %s. %s", g.Device, g.Health, health.Describe(active), active[0].Remedy))
-		}
+		r.GPUs = append(r.GPUs, newGPUReport(g))
+		r.Healthy = r.Healthy && g.Health == gpu.Healthy
 	}
-	if s.State == gpu.Paused {
-		r.add(gpu.Warning, "No GPU is read while nvml.pause_file exists. Remove it to go on.")
+	for _, p := range problemsOf(s) {
+		r.Problems = append(r.Problems, problem{Severity: p.Severity.String(), Message: harmless(p.Error())})
 	}
-	for _, p := range s.Problems {
-		r.add(p.Severity, p.Message)
-	}
-	slices.SortStableFunc(r.Problems, func(a, b problem) int {
-		return cmp.Compare(slices.Index(severities, a.Severity), slices.Index(severities, b.Severity))
-	})
 	return r
 }
 
-func (r *report) add(severity gpu.Severity, message string) {
-	r.Problems = append(r.Problems, problem{severity, harmless(message)})
+// problemsOf adds ill health to what keeps data from being read. The gravest come first.
+func problemsOf(s *node.Snapshot) []gpu.Problem {
+	var problems []gpu.Problem
+	for i := range s.GPUs {
+		g := &s.GPUs[i]
+		active := health.Status{Issues: g.Issues}.Active()
+		// One that cannot be read is among the snapshot's problems.
+		if len(active) > 0 && g.Read {
+			cause := fmt.Sprintf("%s is %s: %s", g.Device, g.Health, health.Describe(active))
+			problems = append(problems, gpu.Problem{Severity: gpu.Error, Cause: cause, Remedy: active[0].Remedy})
+		}
+	}
+	if s.State == gpu.Paused {
+		problems = append(problems, gpu.Problem{Cause: "No GPU is read while nvml.pause_file exists", Remedy: "Remove it to go on"})
+	}
+	problems = append(problems, s.Problems...)
+	slices.SortStableFunc(problems, func(a, b gpu.Problem) int { return cmp.Compare(b.Severity, a.Severity) })
+	return problems
 }
 
 func newGPUReport(g *account.GPU) gpuReport {

@@ -59,7 +59,7 @@ func (m *merge) hold(key string, c *Claim, first int) {
 		m.doubt = m.doubt || slices.ContainsFunc(m.cards, func(card Card) bool { return card.Partial })
 		m.Problems = append(m.Problems, gpu.Problem{
 			Subject: c.Provider + " device of " + key, Severity: gpu.Note,
-			Message: fmt.Sprintf("%s holds a device by %s's account that the receiver does not read.", key, c.Provider),
+			Cause: fmt.Sprintf("%s holds a device by %s's account that the receiver does not read.", key, c.Provider),
 		})
 		return
 	}

@@ -56,15 +56,15 @@ type Result struct {
 	Cause   string
 }
 
-// Failure is a call to the driver that did not succeed.
-type Failure struct {
+// FailedCall is a call to the driver that did not succeed.
+type FailedCall struct {
 	Call  string
 	Code  int
 	Text  string
 	Fault Fault
 }
 
-func (f *Failure) Error() string { return fmt.Sprintf("%s: %s (%d)", f.Call, f.Text, f.Code) }
+func (f FailedCall) String() string { return fmt.Sprintf("%s: %s (%d)", f.Call, f.Text, f.Code) }
 
 // NodeState says whether a node's GPUs can be read. It is empty until the first attempt has ended.
 type NodeState string
@@ -90,29 +90,4 @@ type Status struct {
 	// Settled says that the source needs no looking after between its readings.
 	Settled  bool
 	Problems []Problem
-}
-
-// Severity ranks problems.
-type Severity string
-
-// The severities.
-const (
-	// Note is a limit of the hardware or the set-up that needs no action.
-	Note    Severity = "note"
-	Warning Severity = "warning"
-	// Error is a GPU that cannot be read.
-	Error Severity = "error"
-)
-
-// Problem says what is missing, why, and the remedy.
-type Problem struct {
-	// Subject stays the same for as long as the problem lasts, so that it is reported once.
-	Subject  string
-	Severity Severity
-	Message  string
-}
-
-// Warn makes a problem of severity Warning.
-func Warn(subject, message string) Problem {
-	return Problem{Subject: subject, Severity: Warning, Message: message}
 }

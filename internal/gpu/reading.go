@@ -27,7 +27,7 @@ type Reading struct {
 	Listening bool
 
 	// Failures are the calls that failed and cost only their own values.
-	Failures []Failure
+	Failures []FailedCall
 	// Gaps say what this GPU cannot report, and why.
 	Gaps []Problem
 }

@@ -26,28 +26,28 @@ const (
 	fatalXid       Reason = "fatal_xid"
 	linkDown       Reason = "nvlink_down"
 
-	resetNow   = "Drain it and reset it."
-	resetLater = "Reset it when it is idle."
+	resetNow   = "Drain it and reset it"
+	resetLater = "Reset it when it is idle"
 )
 
 // rules run from the gravest to the least grave. Idleness and the software power cap are not ill health.
 var rules = [...]rule{
-	{"lost", gpu.Failed, gpu.Lost, nil, "the driver has lost it", "Drain the node and reboot it."},
+	{"lost", gpu.Failed, gpu.Lost, nil, "the driver has lost it", "Drain the node and reboot it"},
 	{"stuck", gpu.Failed, gpu.Stuck, nil, "the driver does not answer for it", resetNow},
 	{"crashed", gpu.Failed, gpu.Crashed, nil, "reading it crashes the driver's library", resetNow},
-	{rebootRequired, gpu.Failed, "", []gpu.Field{gpu.RebootRequired}, "the node needs a reboot", "Drain it first."},
-	{resetRequired, gpu.Failed, gpu.NeedsReset, []gpu.Field{gpu.ResetRequired}, "it needs a reset", "Drain it first."},
-	{"remap_failed", gpu.Failed, "", []gpu.Field{gpu.RemapFailed}, "a bad memory row could not be replaced", "Replace the GPU."},
-	{"sram_threshold", gpu.Failed, "", []gpu.Field{gpu.SRAMThresholdExceeded}, "its SRAM errors have passed the driver's threshold", "Replace the GPU."},
+	{rebootRequired, gpu.Failed, "", []gpu.Field{gpu.RebootRequired}, "the node needs a reboot", "Drain it first"},
+	{resetRequired, gpu.Failed, gpu.NeedsReset, []gpu.Field{gpu.ResetRequired}, "it needs a reset", "Drain it first"},
+	{"remap_failed", gpu.Failed, "", []gpu.Field{gpu.RemapFailed}, "a bad memory row could not be replaced", "Replace the GPU"},
+	{"sram_threshold", gpu.Failed, "", []gpu.Field{gpu.SRAMThresholdExceeded}, "its SRAM errors have passed the driver's threshold", "Replace the GPU"},
 	{fatalXid, gpu.Failed, "", nil, "it has had a fatal Xid", resetNow},
-	{fabricNotReady, gpu.Failed, "", []gpu.Field{gpu.FabricPending}, "it has not joined its NVLink fabric", "Check Fabric Manager and the switches."},
+	{fabricNotReady, gpu.Failed, "", []gpu.Field{gpu.FabricPending}, "it has not joined its NVLink fabric", "Check Fabric Manager and the switches"},
 	{"ecc_uncorrected", gpu.Degraded, "", []gpu.Field{gpu.ECCUncorrected}, "it has had uncorrected memory errors", resetLater},
 	{"remap_pending", gpu.Degraded, "", []gpu.Field{gpu.RemapPending}, "a bad memory row will be replaced at its next reset", resetLater},
 	{"retirement_pending", gpu.Degraded, "", []gpu.Field{gpu.RetirementPending}, "a bad memory page will be retired at its next reset", resetLater},
-	{"thermal_slowdown", gpu.Degraded, "", []gpu.Field{gpu.ThrottledHWThermal, gpu.ThrottledSWThermal}, "it is too hot to run at full speed", "Check its cooling."},
-	{"hw_slowdown", gpu.Degraded, "", []gpu.Field{gpu.ThrottledHWSlowdown, gpu.ThrottledPowerBrake}, "its hardware has cut its clocks", "Check its power supply and cooling."},
+	{"thermal_slowdown", gpu.Degraded, "", []gpu.Field{gpu.ThrottledHWThermal, gpu.ThrottledSWThermal}, "it is too hot to run at full speed", "Check its cooling"},
+	{"hw_slowdown", gpu.Degraded, "", []gpu.Field{gpu.ThrottledHWSlowdown, gpu.ThrottledPowerBrake}, "its hardware has cut its clocks", "Check its power supply and cooling"},
 	{linkDown, gpu.Degraded, "", nil, "an NVLink that was up is down", resetLater},
-	{"fabric_unhealthy", gpu.Degraded, "", []gpu.Field{gpu.FabricUnhealthy}, "its NVLink fabric is unhealthy", "Check Fabric Manager and the switches."},
+	{"fabric_unhealthy", gpu.Degraded, "", []gpu.Field{gpu.FabricUnhealthy}, "its NVLink fabric is unhealthy", "Check Fabric Manager and the switches"},
 }
 
 // Fields returns the values that health rests on.
@@ -66,7 +66,7 @@ func Fields() gpu.Set[gpu.Field] {
 type Issue struct {
 	Reason Reason
 	Active bool
-	// Meaning is a clause, and Remedy a sentence.
+	// Meaning is a clause, and Remedy a sentence without its full stop.
 	Meaning, Remedy string
 }
 

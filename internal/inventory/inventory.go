@@ -3,7 +3,6 @@ package inventory
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -159,15 +158,20 @@ func (inv *Inventory) unseenSleepers() []Unidentified {
 
 func (u Unidentified) problem() gpu.Problem {
 	name := u.String()
+	p := gpu.Problem{Subject: name}
 	switch u.Fault {
 	case gpu.Suspended:
-		return gpu.Problem{Subject: name, Severity: gpu.Note, Message: name + " is asleep, and is left alone until something else wakes it."}
+		p.Severity = gpu.Note
+		p.Cause = name + " is asleep, and is left alone until something else wakes it"
 	case gpu.Denied:
-		return gpu.Warn(name, fmt.Sprintf("%s may not be opened: %s. Give the collector access to its /dev/nvidia* file.", name, u.Cause))
+		p.Cause = name + " may not be opened: " + u.Cause
+		p.Remedy = "Give the collector access to its /dev/nvidia* file"
 	case gpu.Unexplained:
-		return gpu.Warn(name, fmt.Sprintf("%s is left out: %s.", name, u.Cause))
+		p.Cause = name + " is left out: " + u.Cause
 	default:
-		message := fmt.Sprintf("%s cannot be identified: %s. Look for Xid errors in the kernel log.", name, u.Cause)
-		return gpu.Problem{Subject: name, Severity: gpu.Error, Message: message}
+		p.Severity = gpu.Error
+		p.Cause = name + " cannot be identified: " + u.Cause
+		p.Remedy = "Look for Xid errors in the kernel log"
 	}
+	return p
 }

@@ -29,7 +29,7 @@ type deviceState struct {
 type outcome struct {
 	fault    gpu.Fault
 	cause    string
-	failures []gpu.Failure
+	failures []gpu.FailedCall
 	gaps     []gpu.Problem
 	mig      bool
 }

@@ -73,7 +73,7 @@ func (d *deviceState) problems() []gpu.Problem {
 	case gpu.Suspended:
 		return []gpu.Problem{{
 			Subject: "sleep of " + d.device.UUID, Severity: gpu.Note,
-			Message: d.device.String() + " is asleep, and is left alone until something else wakes it.",
+			Cause: d.device.String() + " is asleep, and is left alone until something else wakes it.",
 		}}
 	case gpu.Unexplained:
 		return []gpu.Problem{gpu.Warn("quarantine of "+d.device.UUID,
@@ -81,7 +81,7 @@ func (d *deviceState) problems() []gpu.Problem {
 	default:
 		return []gpu.Problem{{
 			Subject: "reading of " + d.device.UUID, Severity: gpu.Error,
-			Message: fmt.Sprintf("%s has failed: %s. Look for Xid errors in the kernel log; it may need a reset.", d.device, d.cause),
+			Cause: fmt.Sprintf("%s has failed: %s. Look for Xid errors in the kernel log; it may need a reset.", d.device, d.cause),
 		}}
 	}
 	problems := slices.Clone(d.gaps)

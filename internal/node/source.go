@@ -63,7 +63,7 @@ func (a *autoSource) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 			return status
 		}
 		if _, err := smi.Locate(a.path); err != nil && a.path == "" {
-			status.Problems = append(slices.Clip(status.Problems), gpu.Problem{Subject: "nvidia-smi", Severity: gpu.Note, Message: err.Error() + "."})
+			status.Problems = append(slices.Clip(status.Problems), gpu.Problem{Subject: "nvidia-smi", Severity: gpu.Note, Cause: err.Error() + "."})
 			return status
 		}
 		if worker.Available {

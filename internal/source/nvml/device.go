@@ -1,7 +1,6 @@
 package nvml
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
@@ -35,7 +34,7 @@ type device struct {
 	// out is the reading in progress, answered counts its calls that succeeded, and fatal is the one that ended it.
 	out      gpu.Reading
 	answered int
-	fatal    *gpu.Failure
+	fatal    *gpu.FailedCall
 }
 
 // question is what a GPU can refuse: a function, for itself or for its MIG devices, with the argument that selects a value.
@@ -122,16 +121,14 @@ func (d *device) check(function Function, ret Return) {
 	}
 }
 
-// gap records something that this GPU cannot report. The message continues a sentence that begins with its name.
-func (d *device) gap(what string, severity gpu.Severity, message string) {
-	d.out.Gaps = append(d.out.Gaps, gpu.Problem{
-		Subject:  what + " of " + d.identity.UUID,
-		Severity: severity,
-		Message:  fmt.Sprintf("%s %s", d.identity, message),
-	})
+// gap records something that this GPU cannot report. The cause continues a sentence that begins with its name.
+func (d *device) gap(p gpu.Problem) {
+	p.Subject += " of " + d.identity.UUID
+	p.Cause = d.identity.String() + " " + p.Cause
+	d.out.Gaps = append(d.out.Gaps, p)
 }
 
-func (d *device) read(request Request) (gpu.Reading, *gpu.Failure) {
+func (d *device) read(request Request) (gpu.Reading, *gpu.FailedCall) {
 	d.begin()
 	d.out.Full = request.Depth == gpu.Full
 	if request.AfterGap {
@@ -156,7 +153,7 @@ func (d *device) read(request Request) (gpu.Reading, *gpu.Failure) {
 	return d.finish()
 }
 
-func (d *device) finish() (gpu.Reading, *gpu.Failure) {
+func (d *device) finish() (gpu.Reading, *gpu.FailedCall) {
 	everyCallFailed := d.out.Full && d.answered == 0 && len(d.out.Failures) > 0
 	if d.fatal == nil && everyCallFailed {
 		d.fatal = &d.out.Failures[0]

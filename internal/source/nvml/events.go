@@ -27,7 +27,7 @@ type EventSet struct {
 }
 
 // Subscribe has a GPU's events queued for the next EventSet. After a failure it is worth trying again.
-func (r *Reader) Subscribe(uuid string) *gpu.Failure {
+func (r *Reader) Subscribe(uuid string) *gpu.FailedCall {
 	d := r.devices[uuid]
 	if d == nil {
 		return failure(GetHandleByIndex, GPUNotFound)
@@ -98,12 +98,12 @@ func (d *device) reportListening() {
 		return
 	}
 	// Under MIG, the driver sends events only to those whom it tells about the whole card's memory.
-	excluded := d.mig && slices.ContainsFunc(d.out.Failures, func(f gpu.Failure) bool {
+	excluded := d.mig && slices.ContainsFunc(d.out.Failures, func(f gpu.FailedCall) bool {
 		return f.Fault == gpu.Denied && f.Call == string(GetMemoryInfoV2)
 	})
 	d.out.Listening = d.subscribed && !excluded
 	if !d.out.Listening {
-		d.gap("Xids", gpu.Note, "does not report Xid errors through NVML. Look for them in the kernel log.")
+		d.gap(gpu.Problem{Subject: "Xids", Severity: gpu.Note, Cause: "does not report Xid errors through NVML", Remedy: "Look for them in the kernel log"})
 	}
 }
 

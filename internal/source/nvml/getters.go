@@ -181,6 +181,6 @@ func (d *device) readSRAM() {
 		d.check(call.Function, answer.Return)
 	}
 	if d.needsRoot {
-		d.gap("SRAM threshold", gpu.Note, "tells only root whether its SRAM errors have passed the threshold.")
+		d.gap(gpu.Problem{Subject: "SRAM threshold", Severity: gpu.Note, Cause: "tells only root whether its SRAM errors have passed the threshold"})
 	}
 }

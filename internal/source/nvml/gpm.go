@@ -54,7 +54,7 @@ func (d *device) hasGPM() bool {
 func (d *device) readGPM() {
 	sample := Call{Function: GpmSampleGet}
 	if !d.hasGPM() || d.refused[questionOf(sample)] {
-		d.gap("GPM", gpu.Note, "has no GPM, which needs Hopper or later: SM, tensor, pipe and PCIe activity are absent.")
+		d.gap(gpu.Problem{Subject: "GPM", Severity: gpu.Note, Cause: "has no GPM, which needs Hopper or later: SM, tensor, pipe and PCIe activity are absent"})
 		return
 	}
 	if d.gpm.window.batches == nil {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const libraryName = "libnvidia-ml.so.1"
@@ -48,8 +50,11 @@ func Load(path string) (*Library, error) {
 			firstErr = err
 		}
 	}
-	return nil, fmt.Errorf("%s cannot be loaded (%w). Install the NVIDIA driver, or set nvml.library_path; "+
-		"in a container, use the NVIDIA runtime with NVIDIA_DRIVER_CAPABILITIES=utility", libraryName, firstErr)
+	return nil, gpu.Problem{
+		Cause: fmt.Sprintf("%s cannot be loaded (%v)", libraryName, firstErr),
+		Remedy: "Install the NVIDIA driver, or set nvml.library_path; " +
+			"in a container, use the NVIDIA runtime with NVIDIA_DRIVER_CAPABILITIES=utility",
+	}
 }
 
 func candidates(configured string) []string {

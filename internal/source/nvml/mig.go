@@ -121,7 +121,7 @@ func (d *device) placement(id int) gpu.Opt[int] {
 func (d *device) sampleInstances() {
 	d.forgetGoneInstances()
 	if !d.hasGPM() {
-		d.gap("MIG compute", gpu.Note, "is split by MIG and has no GPM, so the driver gives no compute figure for it or its instances.")
+		d.gap(gpu.Problem{Subject: "MIG compute", Severity: gpu.Note, Cause: "is split by MIG and has no GPM, so the driver gives no compute figure for it or its instances"})
 		return
 	}
 	for i := range d.out.Instances {

@@ -22,7 +22,7 @@ func (r *Reader) garblesProcesses() bool {
 // listProcesses merges the lists of a GPU or a MIG device into the reading, and reports whether they are whole.
 func (d *device) listProcesses(handle Handle, instance gpu.Opt[int]) bool {
 	if d.garblesProcesses() {
-		d.gap("processes", gpu.Warning, "has no process list: driver "+d.version+" garbles it. Upgrade to 535.104.05 or later.")
+		d.gap(gpu.Problem{Subject: "processes", Cause: "has no process list: driver " + d.version + " garbles it", Remedy: "Upgrade to 535.104.05 or later"})
 		return false
 	}
 	// An earlier compute instance of the same GPU instance may have listed a process too.

@@ -25,15 +25,18 @@ type Reader struct {
 	unheard *EventSet
 }
 
-// Open initializes the library.
+// Open initializes the library. Its error is a gpu.Problem, whose subject is the call that failed, if one did.
 func Open(driver Driver, wanted gpu.Wanted) (*Reader, error) {
 	for _, function := range requiredFunctions {
 		if !driver.Has(function) {
-			return nil, fmt.Errorf("the library has no %s, so it is not a usable NVML. Check nvml.library_path and the driver", function)
+			return nil, gpu.Problem{
+				Cause:  fmt.Sprintf("the library has no %s, so it is not a usable NVML", function),
+				Remedy: "Check nvml.library_path and the driver",
+			}
 		}
 	}
 	if ret := driver.Call(Call{Function: Init}).Return; ret != Success {
-		return nil, fmt.Errorf("%w. %s", failure(Init, ret), initRemedy(ret))
+		return nil, gpu.Problem{Subject: string(Init), Cause: failure(Init, ret).String(), Remedy: initRemedy(ret)}
 	}
 	r := &Reader{driver: driver, wanted: wanted, devices: map[string]*device{}}
 	if driver.Has(GetDriverVersion) {
@@ -58,7 +61,7 @@ func initRemedy(ret Return) string {
 }
 
 // Count returns the number of GPUs, including those that cannot be opened.
-func (r *Reader) Count() (int, *gpu.Failure) {
+func (r *Reader) Count() (int, *gpu.FailedCall) {
 	answer := r.driver.Call(Call{Function: GetCount})
 	if answer.Return != Success {
 		return 0, failure(GetCount, answer.Return)
@@ -70,7 +73,7 @@ func (r *Reader) Count() (int, *gpu.Failure) {
 }
 
 // Identify says which GPU is at an index now.
-func (r *Reader) Identify(index int) (gpu.Device, *gpu.Failure) {
+func (r *Reader) Identify(index int) (gpu.Device, *gpu.FailedCall) {
 	handle := GPUAt(index)
 	if ret := r.driver.Call(Call{Function: GetHandleByIndex, Handle: handle}).Return; ret != Success {
 		return gpu.Device{}, failure(GetHandleByIndex, ret)
@@ -108,7 +111,7 @@ type Request struct {
 }
 
 // Read reads a GPU that Identify has returned. A failure means that nothing could be read.
-func (r *Reader) Read(uuid string, request Request) (gpu.Reading, *gpu.Failure) {
+func (r *Reader) Read(uuid string, request Request) (gpu.Reading, *gpu.FailedCall) {
 	d := r.devices[uuid]
 	if d == nil {
 		return gpu.Reading{}, failure(GetHandleByIndex, GPUNotFound)

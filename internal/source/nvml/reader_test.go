@@ -60,7 +60,7 @@ func TestWhatIsRefusedIsAskedOnceAndWhatFailsIsAskedAgain(t *testing.T) {
 	c.Always(nvml.GetPowerUsage, nvml.Answer{Return: nvml.Unknown})
 	reading := c.after(0, gpu.Full)
 	assert.False(t, reading.Values[gpu.Power].OK)
-	assert.Equal(t, []gpu.Failure{{Call: "nvmlDeviceGetPowerUsage", Code: 999, Text: "unknown error"}}, reading.Failures)
+	assert.Equal(t, []gpu.FailedCall{{Call: "nvmlDeviceGetPowerUsage", Code: 999, Text: "unknown error"}}, reading.Failures)
 	assert.Equal(t, 1, c.called(nvml.GetFanSpeed))
 
 	c.Always(nvml.GetPowerUsage, nvml.Answer{Value: 70_500})

@@ -49,12 +49,12 @@ var meanings = map[Return]struct {
 }
 
 // failure describes a call that did not succeed.
-func failure(function Function, ret Return) *gpu.Failure {
+func failure(function Function, ret Return) *gpu.FailedCall {
 	meaning, known := meanings[ret]
 	if !known {
 		meaning.text = "error"
 	}
-	return &gpu.Failure{Call: string(function), Code: int(ret), Text: meaning.text, Fault: meaning.fault}
+	return &gpu.FailedCall{Call: string(function), Code: int(ret), Text: meaning.text, Fault: meaning.fault}
 }
 
 // unsupported reports whether asking again is pointless.

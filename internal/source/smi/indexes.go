@@ -193,6 +193,6 @@ func (s *search) explain(all answer) {
 	case len(all.dead) > 0:
 		s.dead = all.dead
 	default:
-		s.problems = append(s.problems, gpu.Warn("nvidia-smi", "The GPUs are read one by one, because "+all.err.Error()+"."))
+		s.problems = append(s.problems, gpu.Problem{Subject: "nvidia-smi", Cause: "The GPUs are read one by one, because " + all.err.Error()})
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const (
@@ -52,7 +54,10 @@ func Locate(configured string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("nvidia-smi is not in $PATH or in %s. Install the NVIDIA driver, or set nvidia_smi.path", strings.Join(usualFolders, ", "))
+	return "", gpu.Problem{
+		Cause:  "nvidia-smi is not in $PATH or in " + strings.Join(usualFolders, ", "),
+		Remedy: "Install the NVIDIA driver, or set nvidia_smi.path",
+	}
 }
 
 // program runs nvidia-smi, one at a time.

@@ -63,8 +63,8 @@ func (out output) interpret() answer {
 			a.dead = nil
 		}
 		if out.exit != nil && len(a.dead) == 0 {
-			message := fmt.Sprintf("nvidia-smi gave its report, but ended with %v and printed %s.", out.exit, excerpt(remarks))
-			a.problems = append(a.problems, gpu.Warn("nvidia-smi's exit", message))
+			cause := fmt.Sprintf("nvidia-smi gave its report, but ended with %v and printed %s", out.exit, excerpt(remarks))
+			a.problems = append(a.problems, gpu.Problem{Subject: "nvidia-smi's exit", Cause: cause})
 		}
 		return a
 	}

@@ -3,7 +3,6 @@ package smi
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -87,7 +86,7 @@ func (s *Source) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 	present := len(listing.Found) + len(status.Unidentified) + len(missing) - len(s.vanished)
 	if present == 0 && status.State == gpu.NodeOK {
 		status.State = gpu.NoGPU
-		status.Problems = append(status.Problems, gpu.Warn("GPUs", errNoDevices.Error()+"."))
+		status.Problems = append(status.Problems, gpu.Problem{Subject: "GPUs", Cause: errNoDevices.Error()})
 	}
 	s.status = status
 	return status
@@ -125,13 +124,13 @@ func (s *Source) reportFailure(r report, err error) gpu.Status {
 		}
 	}
 	state := gpu.NoDriver
-	remedy := ""
+	problem := gpu.Explain("nvidia-smi", "No GPU can be read", err)
+	problem.Severity = gpu.Error
 	if errors.Is(err, errTimeout) {
 		state = gpu.Stalled
-		remedy = "Look for Xid errors in the kernel log, or raise nvidia_smi.timeout. "
+		problem = problem.WithRemedy("Look for Xid errors in the kernel log, or raise nvidia_smi.timeout")
 	}
-	message := fmt.Sprintf("No GPU can be read: %v. %sThe receiver keeps trying.", err, remedy)
-	return gpu.Status{State: state, Problems: []gpu.Problem{{Subject: "nvidia-smi", Severity: gpu.Error, Message: message}}}
+	return gpu.Status{State: state, Problems: []gpu.Problem{problem.WithRemedy("The receiver keeps trying")}}
 }
 
 // take passes on the results of the selected GPUs, and lists what was there.
@@ -155,7 +154,7 @@ func (s *Source) take(r report) inventory.Listing {
 		result.Reading.Gaps = []gpu.Problem{{
 			Subject:  "source of " + d.UUID,
 			Severity: gpu.Note,
-			Message:  d.String() + " is read through nvidia-smi, which gives no GPM, energy, NVLink, Xids or per-process compute.",
+			Cause:    d.String() + " is read through nvidia-smi, which gives no GPM, energy, NVLink, Xids or per-process compute",
 		}}
 		s.readAt[d.UUID] = now
 		listing.Found = append(listing.Found, d.UUID)

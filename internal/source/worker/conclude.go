@@ -24,10 +24,10 @@ func (p *poll) conclude() {
 		return
 	case !p.anyRead && len(hangs) > 0:
 		p.status.State = gpu.Stalled
-		p.status.Problems = append(p.status.Problems, failureFrom(hangs[0].lostTo).problem())
+		p.status.Problems = append(p.status.Problems, outageFrom(hangs[0].lostTo).problem)
 	case !p.anyRead && len(crashes) > 1:
 		p.status.State = gpu.NoDriver
-		p.status.Problems = append(p.status.Problems, failureFrom(crashes[0].lostTo).problem())
+		p.status.Problems = append(p.status.Problems, outageFrom(crashes[0].lostTo).problem)
 	case wasStalled:
 		for _, e := range append(hangs, p.quarantine.unexplained(blocking)...) {
 			e.retry = source.Retry{}
@@ -35,9 +35,11 @@ func (p *poll) conclude() {
 	}
 	p.restart = source.Retry{}
 	if p.anyRead && p.cfg.Wanted.Processes && p.quarantine.forbidsProcessCalls() {
-		p.status.Problems = append(p.status.Problems, gpu.Warn("process calls",
-			"No GPU's processes are listed while a call to the driver hangs, because listing them waits for every GPU. "+
-				"Look for Xid errors in the kernel log, and reset the GPU that has them."))
+		p.status.Problems = append(p.status.Problems, gpu.Problem{
+			Subject: "process calls",
+			Cause:   "No GPU's processes are listed while a call to the driver hangs, because listing them waits for every GPU",
+			Remedy:  "Look for Xid errors in the kernel log, and reset the GPU that has them",
+		})
 	}
 }
 
@@ -83,8 +85,11 @@ func mayComeBack(fault gpu.Fault) bool { return fault == gpu.Lost || fault == gp
 
 func (p *poll) reportNoGPU() {
 	p.status.State = gpu.NoGPU
-	p.status.Problems = append(p.status.Problems, gpu.Warn("GPUs",
-		"The NVIDIA driver is loaded but has no GPU. In a container, set NVIDIA_VISIBLE_DEVICES=all. The receiver keeps looking."))
+	p.status.Problems = append(p.status.Problems, gpu.Problem{
+		Subject: "GPUs",
+		Cause:   "The NVIDIA driver is loaded but has no GPU",
+		Remedy:  "In a container, set NVIDIA_VISIBLE_DEVICES=all. The receiver keeps looking",
+	})
 	// The library lists the GPUs once, when it starts.
 	p.restart.Failed(longestStartDelay)
 	p.replace("there is no GPU")

@@ -29,32 +29,28 @@ type launch struct {
 	// worker is set if a process was started, even if it has been killed since.
 	worker      *worker
 	libraryPath string
-	failure     *startFailure
+	failure     *outage
 }
 
-// startFailure says why no worker can be had.
-type startFailure struct {
-	// reason has the cause and the remedy.
-	reason    string
+// outage says why no worker can be had.
+type outage struct {
+	problem   gpu.Problem
 	stalled   bool
 	noLibrary bool
-	// ours says that the driver is not the cause.
-	ours bool
 }
 
-func (f *startFailure) problem() gpu.Problem {
-	subject := "NVIDIA driver"
-	if f.ours {
-		subject = "NVML worker's readings"
-	}
-	return gpu.Warn(subject, "No GPU can be read: "+f.reason+". The receiver keeps trying.")
+// noGPUs is the problem of an outage.
+func noGPUs(cause error) gpu.Problem {
+	return gpu.Explain("NVIDIA driver", "No GPU can be read", cause).WithRemedy("The receiver keeps trying")
 }
 
-func failureFrom(err *workerError) *startFailure {
+func outageFrom(err *workerError) *outage {
 	if err.kind == panicked {
-		return &startFailure{reason: err.reason + ". Please report it, with the file of gpu-doctor --record", ours: true}
+		problem := noGPUs(gpu.Problem{Cause: err.reason, Remedy: "Please report it, with the file of gpu-doctor --record"})
+		problem.Subject = "NVML worker's readings"
+		return &outage{problem: problem}
 	}
-	return &startFailure{reason: err.reason + ". " + seeKernelLog, stalled: err.kind == hung}
+	return &outage{problem: noGPUs(gpu.Problem{Cause: err.reason, Remedy: seeKernelLog}), stalled: err.kind == hung}
 }
 
 // startMain starts a worker for polls, in the background. Only such a worker's calls are recorded.
@@ -71,13 +67,19 @@ func (l *launcher) startMain(ctx context.Context) <-chan launch {
 // start starts a worker, which lives until ctx ends.
 func (l *launcher) start(ctx context.Context, recordFrom gpu.Opt[time.Duration]) launch {
 	if l.spawn == nil {
-		reason := "this collector was built without NVML, which needs Linux and cgo. Set dist.cgo_enabled: true in the builder's manifest"
-		return launch{failure: &startFailure{reason: reason, noLibrary: true}}
+		problem := noGPUs(gpu.Problem{
+			Cause:  "this collector was built without NVML, which needs Linux and cgo",
+			Remedy: "Set dist.cgo_enabled: true in the builder's manifest",
+		})
+		return launch{failure: &outage{problem: problem, noLibrary: true}}
 	}
 	w, err := l.newWorker(ctx)
 	if err != nil {
-		reason := fmt.Sprintf("the NVML worker cannot be started (%v). The collector must be able to run /proc/self/exe", err)
-		return launch{failure: &startFailure{reason: reason}}
+		problem := noGPUs(gpu.Problem{
+			Cause:  fmt.Sprintf("the NVML worker cannot be started (%v)", err),
+			Remedy: "The collector must be able to run /proc/self/exe",
+		})
+		return launch{failure: &outage{problem: problem}}
 	}
 	result := l.open(w, &openRequest{LibraryPath: l.cfg.LibraryPath, Wanted: l.cfg.Wanted, RecordFrom: recordFrom})
 	if result.failure != nil {
@@ -115,10 +117,10 @@ func (l *launcher) open(w *worker, req *openRequest) launch {
 	if err != nil {
 		l.relay.recordFailure(w, err)
 		err.reason = "while NVML was starting, " + err.reason
-		return launch{worker: w, failure: failureFrom(err)}
+		return launch{worker: w, failure: outageFrom(err)}
 	}
-	if r.Open.Error != "" {
-		return launch{worker: w, failure: &startFailure{reason: r.Open.Error, noLibrary: r.Open.NoLibrary}}
+	if r.Open.Problem != nil {
+		return launch{worker: w, failure: &outage{problem: *r.Open.Problem, noLibrary: r.Open.NoLibrary}}
 	}
 	return launch{worker: w, libraryPath: r.Open.LibraryPath}
 }

@@ -74,8 +74,8 @@ func (p *poll) ask(requests []request, take func(request, reply) *workerError) *
 	return nil
 }
 
-func refusal(failure *gpu.Failure) *workerError {
-	return &workerError{kind: refused, reason: failure.Error()}
+func refusal(failure *gpu.FailedCall) *workerError {
+	return &workerError{kind: refused, reason: failure.String()}
 }
 
 // discover asks who is at each index.
@@ -137,14 +137,14 @@ func (p *poll) takeIdentity(index int, r reply, before []gpu.Device) *workerErro
 	p.silent = append(p.silent, inventory.Unidentified{
 		Position: gpu.Position{Index: gpu.Some(index)},
 		Fault:    cmp.Or(r.Failure.Fault, gpu.Lost),
-		Cause:    r.Failure.Error(),
+		Cause:    r.Failure.String(),
 	})
 	return nil
 }
 
 // needsNewWorker reports whether a failure may not be the GPU's. For an error that names no cause, a new worker tells
 // a passing one, or a container that has lost its devices, from a broken GPU.
-func (p *poll) needsNewWorker(failure *gpu.Failure, isNew bool) bool {
+func (p *poll) needsNewWorker(failure *gpu.FailedCall, isNew bool) bool {
 	return failure.Fault == gpu.DriverDown || failure.Fault == gpu.NoFault && isNew && p.main.seasoned
 }
 
@@ -239,7 +239,7 @@ func (p *poll) takeReading(req request, r reply) *workerError {
 	return nil
 }
 
-func (p *poll) takeFailure(d gpu.Device, failure *gpu.Failure) *workerError {
+func (p *poll) takeFailure(d gpu.Device, failure *gpu.FailedCall) *workerError {
 	delete(p.main.answeredAt, d.UUID)
 	isNew := p.quarantine.find(target{uuid: d.UUID}) == nil
 	if p.needsNewWorker(failure, isNew) {
@@ -248,7 +248,7 @@ func (p *poll) takeFailure(d gpu.Device, failure *gpu.Failure) *workerError {
 	if failure.Fault != gpu.Denied {
 		p.quarantine.add(d.UUID, d.Index, failing)
 	}
-	p.cfg.Sink.Result(gpu.Result{Device: d, Fault: cmp.Or(failure.Fault, gpu.Lost), Cause: failure.Error()})
+	p.cfg.Sink.Result(gpu.Result{Device: d, Fault: cmp.Or(failure.Fault, gpu.Lost), Cause: failure.String()})
 	return nil
 }
 

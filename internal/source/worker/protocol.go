@@ -64,7 +64,7 @@ type openRequest struct {
 
 type reply struct {
 	Op      operation
-	Failure *gpu.Failure
+	Failure *gpu.FailedCall
 	// Panic is set if the request ran into a bug of ours.
 	Panic string
 
@@ -81,9 +81,10 @@ type reply struct {
 
 type openReply struct {
 	LibraryPath string
-	// Error is empty on success.
-	Error     string
-	NoLibrary bool
+	// Problem is nil on success. FailedCall is the function that failed, if one did.
+	Problem    *gpu.Problem
+	FailedCall string
+	NoLibrary  bool
 }
 
 // progress is how far a worker has come.
@@ -100,6 +101,9 @@ func (r *reply) failedCalls() []string {
 	var calls []string
 	if r.Failure != nil {
 		calls = append(calls, r.Failure.Call)
+	}
+	if r.Open != nil && r.Open.FailedCall != "" {
+		calls = append(calls, r.Open.FailedCall)
 	}
 	if r.Reading != nil {
 		for _, f := range r.Reading.Failures {

@@ -116,13 +116,13 @@ func (s *server) answer(req request) reply {
 func (s *server) open(req *openRequest) reply {
 	lib, err := s.load(req.LibraryPath)
 	if err != nil {
-		return reply{Op: opOpen, Open: &openReply{Error: err.Error(), NoLibrary: true}}
+		return reply{Op: opOpen, Open: &openReply{Problem: new(noGPUs(err)), NoLibrary: true}}
 	}
 	s.driver.watch(lib, req.RecordFrom)
 	s.reader, err = nvml.Open(&s.driver, req.Wanted)
 	if err != nil {
-		failure, _ := errors.AsType[*gpu.Failure](err)
-		return reply{Op: opOpen, Open: &openReply{Error: err.Error()}, Failure: failure}
+		cause, _ := errors.AsType[gpu.Problem](err)
+		return reply{Op: opOpen, Open: &openReply{Problem: new(noGPUs(err)), FailedCall: cause.Subject}}
 	}
 	return reply{Op: opOpen, Open: &openReply{LibraryPath: lib.Path()}}
 }

@@ -49,7 +49,7 @@ type Supervisor struct {
 	starting <-chan launch
 	restart  source.Retry
 	// down is why there is no main worker, or nil.
-	down *startFailure
+	down *outage
 	// replacing says that a main worker was ended, and has no successor yet.
 	replacing bool
 	// listener is a former main worker that is kept for its events, since a new one hears none from before its time,
@@ -155,7 +155,7 @@ func (s *Supervisor) pollWithAnyWorker(ctx context.Context, depth gpu.Depth) {
 			losses++
 		}
 		if losses > 1 {
-			s.fail(failureFrom(err))
+			s.fail(outageFrom(err))
 			return
 		}
 	}
@@ -172,8 +172,8 @@ func (s *Supervisor) start(ctx context.Context) bool {
 			return false
 		}
 		if stuck := s.stuckWorkers(); stuck > 0 {
-			reason := fmt.Sprintf("%d NVML workers are stuck in the driver and cannot be killed. Reboot the node", stuck)
-			s.fail(&startFailure{reason: reason, stalled: true})
+			cause := fmt.Sprintf("%d NVML workers are stuck in the driver and cannot be killed", stuck)
+			s.fail(&outage{problem: noGPUs(gpu.Problem{Cause: cause, Remedy: "Reboot the node"}), stalled: true})
 			return false
 		}
 		s.starting = s.launcher.startMain(ctx)
@@ -233,18 +233,21 @@ func (s *Supervisor) reportSlowStart() {
 	if s.down != nil {
 		return
 	}
-	slow := startFailure{reason: "NVML is slow to start. Without nvidia-persistenced that is normal for a while; otherwise the driver is stuck"}
-	s.status = gpu.Status{Problems: []gpu.Problem{slow.problem()}}
+	slow := noGPUs(gpu.Problem{
+		Cause:  "NVML is slow to start",
+		Remedy: "Without nvidia-persistenced that is normal for a while; otherwise the driver is stuck",
+	})
+	s.status = gpu.Status{Problems: []gpu.Problem{slow}}
 	if s.replacing {
 		s.status.State = gpu.Stalled
 	}
 }
 
 // fail records that no worker can be had for now.
-func (s *Supervisor) fail(failure *startFailure) {
+func (s *Supervisor) fail(failure *outage) {
 	s.down = failure
 	s.restart.Failed(longestStartDelay)
-	s.status = gpu.Status{State: gpu.Stalled, Problems: []gpu.Problem{failure.problem()}}
+	s.status = gpu.Status{State: gpu.Stalled, Problems: []gpu.Problem{failure.problem}}
 	if !failure.stalled {
 		s.status.State = gpu.NoDriver
 		// A worker that stays would keep the driver from being reloaded.
@@ -259,14 +262,14 @@ func (s *Supervisor) lose(err *workerError) {
 	s.launcher.relay.recordFailure(w, err)
 	if !err.leavesWorkerAlive() {
 		w.stop()
-		s.lastLoss = gpu.Warn("NVML worker", "Some readings were missed, because "+err.reason+". A new one is started.")
+		s.lastLoss = gpu.Problem{Subject: "NVML worker", Cause: "Some readings were missed, because " + err.reason, Remedy: "A new one is started"}
 		s.lastLossUntil = time.Now().Add(2*s.cfg.Interval + s.cfg.CallTimeout)
 	}
 	if err.kind == hung {
 		s.hangsInARow++
 	}
 	if s.hangsInARow > 1 {
-		s.cfg.Sink.Stalled(failureFrom(err).problem())
+		s.cfg.Sink.Stalled(outageFrom(err).problem)
 	}
 	s.retire(err.reason)
 	if err.mayRepeat() {
