@@ -40,6 +40,7 @@ func (rs *Receivers) NewMetrics(settings otelreceiver.Settings, cfg *Config, nex
 	r.running, r.stop = context.WithCancel(context.Background())
 	r.watch, r.leave = rs.join(settings, cfg)
 	r.watch.metrics = true
+	r.watch.devices = r.recorder.devices
 	return r, nil
 }
 

@@ -8,24 +8,8 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 )
 
-const (
-	corrected   = metadata.AttributeErrorTypeCorrected
-	uncorrected = metadata.AttributeErrorTypeUncorrected
-	typeGPU     = metadata.AttributeHwTypeGpu
-)
-
-var throttleFlags = []struct {
-	field  gpu.Field
-	reason metadata.AttributeNvidiaGpuThrottleReason
-}{
-	{gpu.ThrottledPowerCap, metadata.AttributeNvidiaGpuThrottleReasonPowerCap},
-	{gpu.ThrottledSWThermal, metadata.AttributeNvidiaGpuThrottleReasonSwThermal},
-	{gpu.ThrottledHWThermal, metadata.AttributeNvidiaGpuThrottleReasonHwThermal},
-	{gpu.ThrottledPowerBrake, metadata.AttributeNvidiaGpuThrottleReasonPowerBrake},
-	{gpu.ThrottledHWSlowdown, metadata.AttributeNvidiaGpuThrottleReasonHwSlowdown},
-}
-
 func (r *recorder) recordGPU(g *account.GPU) {
+	r.startAt(g.Start)
 	mb := r.mb
 	mb.RecordNvidiaGpuInfoDataPoint(r.scraped, 1, known(
 		attribute{metadata.WithHwDriverVersionMetricAttribute, g.Device.Driver},
@@ -40,24 +24,57 @@ func (r *recorder) recordGPU(g *account.GPU) {
 	if g.Health.IsVerdict() {
 		r.recordHealth(g)
 	}
-	doubleBy(r, mb.RecordHwGpuUtilizationDataPoint, g.Busy, metadata.AttributeHwGpuTaskGeneral)
-	r.double(mb.RecordNvidiaGpuAllocationShareDataPoint, g.Held)
-	r.recordValues(&g.Values)
-	r.recordErrors(&g.Values)
-	r.recordThroughput(g)
-	for _, m := range g.Activity {
-		r.recordShare(m)
-	}
-	for _, m := range g.Totals {
-		r.recordTotal(m)
-	}
 	if g.XGPU.OK {
 		r.recordXGPUs(g)
 	}
+	r.recordKnown(doubleWith(mb.RecordHwGpuUtilizationDataPoint, metadata.AttributeHwGpuTaskGeneral), g.Busy)
+	r.double(mb.RecordHwGpuMemoryUtilizationDataPoint, gpu.Ratio(g.Values[gpu.MemoryUsed], g.Values[gpu.MemoryTotal]))
+	r.double(mb.RecordNvidiaGpuAllocationShareDataPoint, g.Held)
+	r.recordThroughput(g)
+	r.recordReadings(g)
+}
+
+func (r *recorder) recordReadings(g *account.GPU) {
+	for _, row := range r.devices.values {
+		r.recordKnown(row.record, g.Values[row.name])
+	}
+	r.recordMeans(r.devices.means, g.Activity)
+	for _, row := range r.devices.totals {
+		for _, m := range g.Totals {
+			if m.Signal == row.name {
+				row.record(point{time: r.now, value: m.Sum, unit: m.Unit})
+			}
+		}
+	}
+	for _, row := range r.devices.driverCounters {
+		r.startAt(g.CounterStarts[row.name])
+		r.recordKnown(row.record, g.Values[row.name])
+	}
+}
+
+func (r *recorder) recordMeans(rows []row[gpu.Signal], activity gpu.Activity) {
+	for _, row := range rows {
+		for _, m := range activity {
+			if m.Signal == row.name && m.Mean().OK {
+				row.record(point{time: r.now, value: m.Mean().V, unit: m.Unit})
+			}
+		}
+	}
+}
+
+func (r *recorder) recordInstance(in *account.Instance) {
+	r.startAt(in.Start)
+	mb := r.mb
+	r.integer(mb.RecordNvidiaGpuMigMemoryUsageDataPoint, in.MemoryUsed)
+	r.integer(mb.RecordNvidiaGpuMigMemoryLimitDataPoint, in.MemoryTotal)
+	r.integer(mb.RecordNvidiaGpuMigSmCountDataPoint, in.SMCount)
+	r.double(mb.RecordNvidiaGpuMigAllocationShareDataPoint, in.Held)
+	r.recordMeans(r.devices.instanceMeans, in.Activity)
 }
 
 func (r *recorder) recordHealth(g *account.GPU) {
-	mb, at := r.mb, pcommon.NewTimestampFromTime(g.HealthTime)
+	mb := r.mb
+	at := pcommon.NewTimestampFromTime(g.HealthTime)
 	for _, state := range healthStates {
 		mb.RecordHwStatusDataPoint(at, flag(g.Health == state), metadata.MapAttributeHwState[string(state)], typeGPU)
 	}
@@ -75,65 +92,14 @@ func (r *recorder) recordHealth(g *account.GPU) {
 // recordThroughput prefers GPM's mean over the interval to the driver's look at 20 ms.
 func (r *recorder) recordThroughput(g *account.GPU) {
 	record := r.mb.RecordNvidiaGpuPcieThroughputDataPoint
-	doubleBy(r, record, g.Activity.Mean(gpu.PCIeTx).Or(g.Values[gpu.PCIeTxRate]), metadata.AttributeNetworkIoDirectionTransmit)
-	doubleBy(r, record, g.Activity.Mean(gpu.PCIeRx).Or(g.Values[gpu.PCIeRxRate]), metadata.AttributeNetworkIoDirectionReceive)
-}
-
-func (r *recorder) recordValues(v *gpu.Values) {
-	mb := r.mb
-	doubleBy(r, mb.RecordHwGpuUtilizationDataPoint, v[gpu.EncoderBusy], metadata.AttributeHwGpuTaskEncoder)
-	doubleBy(r, mb.RecordHwGpuUtilizationDataPoint, v[gpu.DecoderBusy], metadata.AttributeHwGpuTaskDecoder)
-	r.double(mb.RecordNvidiaGpuMemoryCopyUtilizationDataPoint, v[gpu.MemoryCopyBusy])
-
-	r.integer(mb.RecordHwGpuMemoryUsageDataPoint, v[gpu.MemoryUsed])
-	r.integer(mb.RecordHwGpuMemoryLimitDataPoint, v[gpu.MemoryTotal])
-	r.double(mb.RecordHwGpuMemoryUtilizationDataPoint, gpu.Ratio(v[gpu.MemoryUsed], v[gpu.MemoryTotal]))
-	r.integer(mb.RecordNvidiaGpuMemoryFreeDataPoint, v[gpu.MemoryFree])
-	r.integer(mb.RecordNvidiaGpuMemoryReservedDataPoint, v[gpu.MemoryReserved])
-	r.integer(mb.RecordNvidiaGpuBar1UsageDataPoint, v[gpu.BAR1Used])
-	r.integer(mb.RecordNvidiaGpuBar1LimitDataPoint, v[gpu.BAR1Total])
-
-	doubleBy(r, mb.RecordHwPowerDataPoint, v[gpu.Power], typeGPU)
-	r.double(mb.RecordNvidiaGpuPowerLimitDataPoint, v[gpu.PowerLimit])
-	r.double(mb.RecordNvidiaGpuModulePowerDataPoint, v[gpu.ModulePower])
-	doubleBy(r, mb.RecordHwTemperatureDataPoint, v[gpu.Temperature], metadata.AttributeHwSensorLocationGpu)
-	doubleBy(r, mb.RecordHwTemperatureDataPoint, v[gpu.MemoryTemperature], metadata.AttributeHwSensorLocationMemory)
-	r.double(mb.RecordNvidiaGpuTemperatureHeadroomDataPoint, v[gpu.TemperatureHeadroom])
-	r.double(mb.RecordHwFanSpeedRatioDataPoint, v[gpu.FanSpeed])
-	r.double(mb.RecordNvidiaGpuSmClockDataPoint, v[gpu.SMClock])
-	r.double(mb.RecordNvidiaGpuMemoryClockDataPoint, v[gpu.MemoryClock])
-	r.double(mb.RecordNvidiaGpuSmClockLimitDataPoint, v[gpu.SMClockLimit])
-	r.integer(mb.RecordNvidiaGpuPerformanceStateDataPoint, v[gpu.PerformanceState])
-	r.integer(mb.RecordNvidiaGpuThrottleMaskDataPoint, v[gpu.ThrottleMask])
-	for _, t := range throttleFlags {
-		integerBy(r, mb.RecordNvidiaGpuThrottleActiveDataPoint, v[t.field], t.reason)
-	}
-
-	r.integer(mb.RecordNvidiaGpuPcieLinkGenerationDataPoint, v[gpu.PCIeGeneration])
-	r.integer(mb.RecordNvidiaGpuPcieLinkWidthDataPoint, v[gpu.PCIeWidth])
-	r.integer(mb.RecordNvidiaGpuPcieLinkMaxGenerationDataPoint, v[gpu.PCIeMaxGeneration])
-	r.integer(mb.RecordNvidiaGpuPcieLinkMaxWidthDataPoint, v[gpu.PCIeMaxWidth])
-	r.integer(mb.RecordNvidiaGpuNvlinkCountDataPoint, v[gpu.NVLinksUp])
-}
-
-func (r *recorder) recordErrors(v *gpu.Values) {
-	mb := r.mb
-	if count := v[gpu.ECCCorrected]; count.OK {
-		mb.RecordHwErrorsDataPoint(r.now, whole(count.V), corrected, typeGPU)
-	}
-	if count := v[gpu.ECCUncorrected]; count.OK {
-		mb.RecordHwErrorsDataPoint(r.now, whole(count.V), uncorrected, typeGPU)
-	}
-	integerBy(r, mb.RecordNvidiaGpuMemoryRemappedRowsDataPoint, v[gpu.RowsCorrected], corrected)
-	integerBy(r, mb.RecordNvidiaGpuMemoryRemappedRowsDataPoint, v[gpu.RowsUncorrected], uncorrected)
-	integerBy(r, mb.RecordNvidiaGpuMemoryRetiredPagesDataPoint, v[gpu.PagesCorrected], corrected)
-	integerBy(r, mb.RecordNvidiaGpuMemoryRetiredPagesDataPoint, v[gpu.PagesUncorrected], uncorrected)
-	r.integer(mb.RecordNvidiaGpuPcieReplayDataPoint, v[gpu.PCIeReplays])
-	r.integer(mb.RecordNvidiaGpuNvlinkErrorsDataPoint, v[gpu.NVLinkErrors])
+	r.recordKnown(doubleWith(record, transmit), g.Activity.Mean(gpu.PCIeTx).Or(g.Values[gpu.PCIeTxRate]))
+	r.recordKnown(doubleWith(record, receive), g.Activity.Mean(gpu.PCIeRx).Or(g.Values[gpu.PCIeRxRate]))
 }
 
 func (r *recorder) recordXGPUs(g *account.GPU) {
-	mb, x, memory := r.mb, g.XGPU.V, g.Values[gpu.MemoryTotal]
+	mb := r.mb
+	x := g.XGPU.V
+	memory := g.Values[gpu.MemoryTotal]
 	r.integer(mb.RecordNvidiaGpuXgpuMemoryUsageDataPoint, x.Memory)
 	r.integer(mb.RecordNvidiaGpuXgpuMemoryLimitDataPoint, x.MemoryLimit)
 	r.double(mb.RecordNvidiaGpuXgpuMemoryUtilizationDataPoint, gpu.Ratio(x.Memory, memory))

@@ -15,7 +15,9 @@ var (
 )
 
 func (r *recorder) recordNode(s *node.Snapshot) {
-	mb, sum := r.mb, &s.Summary
+	r.startAt(s.Start)
+	mb := r.mb
+	sum := &s.Summary
 	for _, state := range nodeStates {
 		mb.RecordNvidiaGpuNodeStatusDataPoint(r.now, flag(s.State == state), metadata.MapAttributeNvidiaGpuNodeState[string(state)])
 	}
@@ -38,7 +40,8 @@ func (r *recorder) recordNode(s *node.Snapshot) {
 	}
 	r.recordSystem(&s.System)
 
-	if x := sum.XGPU.V; sum.XGPU.OK {
+	if sum.XGPU.OK {
+		x := sum.XGPU.V
 		mb.RecordNvidiaGpuNodeXgpuCountDataPoint(r.now, int64(x.Count))
 		mb.RecordNvidiaGpuNodeXgpuPendingDataPoint(r.now, int64(x.Pending))
 		r.integer(mb.RecordNvidiaGpuNodeXgpuMemoryUsageDataPoint, x.Memory)

@@ -15,18 +15,19 @@ func (r *recorder) emitWorkload(onGPU resource, g *account.GPU, w *account.Workl
 	if w.XGPU && !w.Ended {
 		r.recordHuaweiNames(g, w)
 	}
-	r.emit(at, w.Start)
-	if !r.processes {
+	r.emit(at)
+	if !wantsProcesses(&r.cfg.Metrics) {
 		return
 	}
 	for _, p := range w.Processes {
 		r.integer(r.mb.RecordNvidiaGpuProcessMemoryUsageDataPoint, p.Memory)
 		r.double(r.mb.RecordNvidiaGpuProcessComputeUtilizationDataPoint, p.Compute)
-		r.emit(at.process(p.Process), w.Start)
+		r.emit(at.process(p.Process))
 	}
 }
 
 func (r *recorder) recordWorkload(w *account.Workload) {
+	r.startAt(w.Start)
 	mb := r.mb
 	mb.RecordNvidiaGpuWorkloadInfoDataPoint(r.now, 1, known(
 		attribute{metadata.WithContainerIDMetricAttribute, w.Identity.ContainerID},
@@ -48,7 +49,8 @@ func (r *recorder) recordWorkload(w *account.Workload) {
 }
 
 func (r *recorder) recordHuaweiNames(g *account.GPU, w *account.Workload) {
-	mb, percent := r.mb, gpu.Some(100.0)
+	mb := r.mb
+	percent := gpu.Some(100.0)
 	r.integer(mb.RecordXgpuMemoryTotalDataPoint, w.Limits.Memory)
 	r.integer(mb.RecordXgpuMemoryUsedDataPoint, w.Memory)
 	r.double(mb.RecordXgpuCorePercentageTotalDataPoint, gpu.Product(w.Limits.Compute, percent))

@@ -51,6 +51,8 @@ func (t *seriesTracker) add(id, hardware string, now pcommon.Timestamp, rm pmetr
 	signature := t.hash("", rm.Resource().Attributes())
 	for _, m := range rm.ScopeMetrics().At(0).Metrics().All() {
 		for _, point := range pointsOf(m).All() {
+			// After the wall clock has stepped back, a start must still not be later than its point.
+			point.SetStartTimestamp(min(point.StartTimestamp(), point.Timestamp()))
 			attributes := point.Attributes()
 			signature += t.hash(m.Name(), attributes)
 			attributes.EnsureCapacity(attributes.Len() + common.Len())

@@ -28,6 +28,7 @@ type watch struct {
 	// users counts the receivers that have not shut down. The owner's lock guards it.
 	users         int
 	metrics, logs bool
+	devices       deviceMetrics
 	node          *node.Node
 
 	mu       sync.Mutex
@@ -64,8 +65,10 @@ func (w *watch) start(host component.Host) error {
 	options := node.Options{Interval: w.cfg.CollectionInterval, Events: w.logs, Logger: w.settings.Logger, Observer: telemetry{counters}}
 	if w.metrics {
 		m := &w.cfg.Metrics
-		options.Wanted, options.ProcessOwners = wanted(m), wantsProcesses(m) || m.NvidiaGpuNodeUserDeviceCount.Enabled
-		options.System = m.SystemCPULogicalCount.Enabled || m.SystemCPUUtilization.Enabled || m.SystemMemoryLimit.Enabled || m.SystemMemoryUsage.Enabled
+		options.Wanted = wanted(m, w.devices)
+		options.DriverCounters = enabledNames(w.devices.driverCounters)
+		options.ProcessOwners = wantsProcesses(m) || m.NvidiaGpuNodeUserDeviceCount.Enabled
+		options.System = wantsSystem(m)
 	}
 	options.Wanted.Processes = options.Wanted.Processes || w.logs && w.cfg.Events.NvidiaGpuXid.Enabled
 	w.node = node.Start(w.cfg.Node, options)

@@ -122,7 +122,7 @@ func problemsOf(s *node.Snapshot) []gpu.Problem {
 }
 
 func newGPUReport(g *account.GPU) gpuReport {
-	v := &g.Values
+	v := g.Values
 	r := gpuReport{
 		Index: g.Device.Index, UUID: harmless(g.Device.UUID), Name: harmless(g.Device.Name), Driver: harmless(g.Device.Driver), State: g.Health,
 		use: use{

@@ -17,8 +17,9 @@ type Owners func(pid int) (workload.Process, bool)
 // Its zero value is ready for use.
 type Ledger struct {
 	// Booted is when the node was started, or zero if that is not known.
-	Booted time.Time
-	meters map[string]*meter
+	Booted         time.Time
+	DriverCounters []gpu.Field
+	meters         map[string]*meter
 }
 
 func (l *Ledger) meter(now time.Time, device gpu.Device) *meter {
@@ -28,7 +29,6 @@ func (l *Ledger) meter(now time.Time, device gpu.Device) *meter {
 			l.meters = map[string]*meter{}
 		}
 		m = newMeter(now)
-		m.counters.booted = l.Booted
 		m.firstIndex, l.meters[device.UUID] = device.Index, m
 	}
 	m.device = device
@@ -40,6 +40,13 @@ func (l *Ledger) Observe(now time.Time, device gpu.Device, r *gpu.Reading, owner
 	m := l.meter(now, device)
 	if m.faulty = false; r.Full {
 		m.addFull(now, r)
+		for _, field := range l.DriverCounters {
+			if value := r.Values[field]; value.OK {
+				counter := m.counters[field]
+				counter.observe(now, value.V, l.Booted)
+				m.counters[field] = counter
+			}
+		}
 	}
 	m.presence.add(r, owners, r.Full && r.Window == 0 && m.interval.seconds == 0)
 }

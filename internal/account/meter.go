@@ -61,7 +61,7 @@ type meter struct {
 	readAt time.Time
 	// lastRecord is that of the last interval with a reading, unless a fault has come since.
 	lastRecord *GPU
-	counters   driverCounters
+	counters   map[gpu.Field]DriverCounter
 	interval   interval
 	presence   presence
 	odometers  [len(odometers)]odometer
@@ -79,7 +79,7 @@ type instanceLife struct {
 }
 
 func newMeter(now time.Time) *meter {
-	return &meter{start: now, presence: presence{uses: map[useKey]*use{}}, accounts: map[tenantKey]*tenantAccount{}}
+	return &meter{start: now, counters: map[gpu.Field]DriverCounter{}, presence: presence{uses: map[useKey]*use{}}, accounts: map[tenantKey]*tenantAccount{}}
 }
 
 func (m *meter) addFull(now time.Time, r *gpu.Reading) {
@@ -116,7 +116,6 @@ func (m *meter) addFull(now time.Time, r *gpu.Reading) {
 		}
 	}
 	m.sumLinkErrors(r)
-	m.counters.observe(now, &r.Values)
 	m.readAt = now
 	m.latest, m.capacity = r, r.Values[gpu.MemoryTotal].Or(m.capacity)
 	m.updateLayout(r)
@@ -166,7 +165,10 @@ func (m *meter) addDifference(now time.Time, r *gpu.Reading, o *odometer, value 
 
 // record returns the device's own part of the interval's record, and adds the interval to the counters.
 func (m *meter) record(now time.Time) GPU {
-	g := GPU{Device: m.device, Start: m.start, Time: now, Read: m.latest != nil, CounterStarts: m.counters.start}
+	g := GPU{Device: m.device, Start: m.start, Time: now, Read: m.latest != nil, CounterStarts: map[gpu.Field]time.Time{}}
+	for field, counter := range m.counters {
+		g.CounterStarts[field] = counter.Start
+	}
 	for _, measure := range m.interval.activity {
 		if total := m.totals.Add(measure); g.Read {
 			g.Totals = append(g.Totals, total)
@@ -175,7 +177,8 @@ func (m *meter) record(now time.Time) GPU {
 	if g.Read {
 		g.Values, g.Activity = m.latest.Values, m.interval.activity
 	}
-	if g.Values[gpu.MemoryTotal] = m.capacity; !g.Read {
+	g.Values.SetKnown(gpu.MemoryTotal, m.capacity)
+	if !g.Read {
 		return g
 	}
 	if g.Busy = g.Activity.Mean(gpu.Busy); !m.latest.MIG {

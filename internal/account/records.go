@@ -26,7 +26,7 @@ type GPU struct {
 	LastXid gpu.Num
 	// Start is when its counters were 0, but for those in CounterStarts.
 	Start         time.Time
-	CounterStarts CounterStarts
+	CounterStarts map[gpu.Field]time.Time
 	// Read is false if it has no reading.
 	Read   bool
 	Values gpu.Values

@@ -1,70 +1,71 @@
 package gpu
 
-// Signal names something that is measured over a stretch of time: a share, or a rate.
-type Signal uint8
+// Signal names something that is measured over a stretch of time: a share, or a rate. A share that only goes from
+// a source's table to the receiver's needs no constant: both rows spell its name.
+type Signal string
 
 // Shares.
 const (
-	GraphicsActive Signal = iota
-	SMActive
-	SMOccupancy
-	TensorActive
-	IntegerActive
-	DFMAActive
-	HMMAActive
-	DMMAActive
-	IMMAActive
-	FP64Active
-	FP32Active
-	FP16Active
-	MemoryActive
-	DecoderActive
-	EncoderActive
-	JPEGActive
-	OpticalFlowActive
-	HostCacheHits
-	PeerCacheHits
-	DRAMCacheHits
+	GraphicsActive    Signal = "graphics_active"
+	SMActive          Signal = "sm_active"
+	SMOccupancy       Signal = "sm_occupancy"
+	TensorActive      Signal = "tensor_active"
+	IntegerActive     Signal = "integer_active"
+	DFMAActive        Signal = "dfma_active"
+	HMMAActive        Signal = "hmma_active"
+	DMMAActive        Signal = "dmma_active"
+	IMMAActive        Signal = "imma_active"
+	FP64Active        Signal = "fp64_active"
+	FP32Active        Signal = "fp32_active"
+	FP16Active        Signal = "fp16_active"
+	MemoryActive      Signal = "memory_active"
+	DecoderActive     Signal = "decoder_active"
+	EncoderActive     Signal = "encoder_active"
+	JPEGActive        Signal = "jpeg_active"
+	OpticalFlowActive Signal = "optical_flow_active"
+	HostCacheHits     Signal = "host_cache_hits"
+	PeerCacheHits     Signal = "peer_cache_hits"
+	DRAMCacheHits     Signal = "dram_cache_hits"
 	// SampledBusy is the mean of the driver's utilization samples.
-	SampledBusy
+	SampledBusy Signal = "sampled_busy"
 	// Busy is the best measure that a GPU has of its busy share.
-	Busy
+	Busy Signal = "busy"
 	// FLOPUse is tensor activity times the SM clock's share of its limit.
-	FLOPUse
-	PowerCapTime
-	SWThermalTime
-	HWThermalTime
-	PowerBrakeTime
+	FLOPUse        Signal = "flop_use"
+	PowerCapTime   Signal = "power_cap_time"
+	SWThermalTime  Signal = "sw_thermal_time"
+	HWThermalTime  Signal = "hw_thermal_time"
+	PowerBrakeTime Signal = "power_brake_time"
 
 	// Rates, in bytes a second.
 
-	PCIeTx
-	PCIeRx
-	NVLinkTx
-	NVLinkRx
-	LinkTx
-	LinkRx
-	C2CTx
-	C2CRx
+	PCIeTx   Signal = "pcie_tx"
+	PCIeRx   Signal = "pcie_rx"
+	NVLinkTx Signal = "nvlink_tx"
+	NVLinkRx Signal = "nvlink_rx"
+	LinkTx   Signal = "link_tx"
+	LinkRx   Signal = "link_rx"
+	C2CTx    Signal = "c2c_tx"
+	C2CRx    Signal = "c2c_rx"
 
 	// Energy is a rate in watts.
-	Energy
+	Energy Signal = "energy"
 )
 
 // IsShare tells shares from rates.
-func (s Signal) IsShare() bool { return s < PCIeTx }
+func (s Signal) IsShare() bool { return s.Max() == 1 }
 
 // Max is the highest mean that the signal can have.
 func (s Signal) Max() float64 {
-	switch {
-	case s.IsShare():
-		return 1
-	case s == Energy:
+	switch s {
+	case Energy:
 		return MaxPower
-	case s == PCIeTx || s == PCIeRx:
+	case PCIeTx, PCIeRx:
 		return 2e12
-	default:
+	case NVLinkTx, NVLinkRx, LinkTx, LinkRx, C2CTx, C2CRx:
 		return 1e14
+	default:
+		return 1
 	}
 }
 

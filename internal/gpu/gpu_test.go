@@ -52,7 +52,7 @@ func TestImpossibleValuesStayUnknown(t *testing.T) {
 	v.Set(gpu.MemoryTemperature, 0)
 	v.Set(gpu.PCIeReplays, math.MaxUint32)
 	v.Set(gpu.MemoryTotal, 0)
-	assert.Equal(t, gpu.Values{}, v)
+	assert.Empty(t, v)
 
 	v.Set(gpu.MemoryTotal, 100)
 	v.Set(gpu.MemoryUsed, 101)

@@ -1,5 +1,3 @@
-// Package gpu holds the plain data that sources produce: devices, readings and what went wrong.
-// Every value is in base units, and every share runs from 0 to 1.
 package gpu
 
 import "encoding/json"
@@ -12,6 +10,14 @@ type Opt[T any] struct {
 
 // Some returns a known value.
 func Some[T any](v T) Opt[T] { return Opt[T]{V: v, OK: true} }
+
+// When returns a value that is known only if a condition holds.
+func When[T any](known bool, v T) Opt[T] {
+	if !known {
+		return Opt[T]{}
+	}
+	return Some(v)
+}
 
 // Or returns o if it is known, else other.
 func (o Opt[T]) Or(other Opt[T]) Opt[T] {
@@ -72,20 +78,3 @@ func Flag(on bool) float64 {
 	}
 	return 0
 }
-
-// Set is a set of up to 64 enumerated values.
-type Set[T ~uint8] uint64
-
-// Has reports whether v is in the set.
-func (s Set[T]) Has(v T) bool { return s&(1<<v) != 0 }
-
-// With returns the set with values added.
-func (s Set[T]) With(values ...T) Set[T] {
-	for _, v := range values {
-		s |= 1 << v
-	}
-	return s
-}
-
-// Without returns the set with values taken out.
-func (s Set[T]) Without(values ...T) Set[T] { return s &^ Set[T](0).With(values...) }

@@ -92,16 +92,3 @@ type Event struct {
 
 // UnknownXid is the driver's code for one that it cannot tell. All real codes are lower.
 const UnknownXid = 999
-
-// Wanted is what a source is asked to read, so that it does no work for disabled metrics.
-type Wanted struct {
-	Fields          Set[Field]
-	Signals         Set[Signal]
-	InstanceSignals Set[Signal]
-	Processes, Xids bool
-}
-
-// Everything asks for all that a source can read.
-func Everything() Wanted {
-	return Wanted{Fields: ^Set[Field](0), Signals: ^Set[Signal](0), InstanceSignals: ^Set[Signal](0), Processes: true, Xids: true}
-}

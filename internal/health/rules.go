@@ -51,13 +51,13 @@ var rules = [...]rule{
 }
 
 // Fields returns the values that health rests on.
-func Fields() gpu.Set[gpu.Field] {
+func Fields() []gpu.Field {
 	// The energy counter shows when the GPU has been reset.
-	fields := gpu.Set[gpu.Field](0).With(gpu.NVLinksUp, gpu.EnergyTotal)
+	fields := []gpu.Field{gpu.NVLinksUp, gpu.EnergyTotal}
 	// A GPU is ok only while it gives a core reading. Memory is always read, but some GPUs have none of their own.
-	fields = fields.With(gpu.Power, gpu.PowerLimit, gpu.HighestPowerLimit)
+	fields = append(fields, gpu.Power, gpu.PowerLimit, gpu.HighestPowerLimit)
 	for _, r := range rules {
-		fields = fields.With(r.fields...)
+		fields = append(fields, r.fields...)
 	}
 	return fields
 }

@@ -42,7 +42,7 @@ func (t *Tracker) Fault(fault gpu.Fault) {
 
 // Observe takes in a full reading.
 func (t *Tracker) Observe(now time.Time, r *gpu.Reading) {
-	v := &r.Values
+	v := r.Values
 	// Nothing says that a GPU has been reset, but each of these follows one.
 	restarted := v[gpu.EnergyTotal].OK && v[gpu.EnergyTotal].V < t.energy.V
 	recovered := t.has(resetRequired) && v[gpu.ResetRequired] == gpu.Some(0.0) && !v.Is(gpu.RebootRequired)

@@ -25,6 +25,8 @@ type Options struct {
 	// Interval is how often snapshots are taken.
 	Interval time.Duration
 	Wanted   gpu.Wanted
+	// DriverCounters are the fields that count from the driver's start, and so need a start time.
+	DriverCounters []gpu.Field
 	// ProcessOwners asks for the user of every process.
 	ProcessOwners bool
 	// System asks for the CPUs and the main memory.
@@ -99,7 +101,7 @@ func Start(cfg Config, options Options) *Node {
 	if options.Observer == nil {
 		options.Observer = unobserved{}
 	}
-	options.Wanted.Fields |= health.Fields()
+	options.Wanted.Fields = options.Wanted.Fields.With(health.Fields()...)
 	options.Wanted.Xids = true
 	n := &Node{
 		events: newEventQueue(options.Events),
@@ -109,6 +111,7 @@ func Start(cfg Config, options Options) *Node {
 		devices: map[string]*deviceState{},
 		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
 	}
+	n.ledger.DriverCounters = options.DriverCounters
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
 	if cfg.replays() {

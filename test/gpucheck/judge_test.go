@@ -41,7 +41,7 @@ func soundPhase(kind string, share float64) *phase {
 	for field, value := range map[gpu.Field]float64{
 		gpu.MemoryTotal: 80 * gib, gpu.MemoryUsed: gib + mib, gpu.Power: 690, gpu.PowerLimit: 700, gpu.Temperature: 62, gpu.SMClock: 1.8e9, gpu.MemoryClock: 2.6e9,
 	} {
-		p.Reported.Reading.Values[field] = gpu.Some(value)
+		p.Reported.Reading.Values.Set(field, value)
 	}
 	return p
 }
@@ -141,8 +141,9 @@ func TestOnlyWhatTheHostCannotShowIsSkipped(t *testing.T) {
 func TestGPUThatIsInUseOrSplitIsRefused(t *testing.T) {
 	var c check
 	var busy, filled, quiet gpu.Reading
-	quiet.Values[gpu.LatestBusy] = gpu.Some(0.0)
-	busy.Values[gpu.LatestBusy], filled.Values[gpu.MemoryUsed] = gpu.Some(0.5), gpu.Some[float64](gib)
+	quiet.Values.Set(gpu.LatestBusy, 0)
+	busy.Values.Set(gpu.LatestBusy, 0.5)
+	filled.Values.Set(gpu.MemoryUsed, gib)
 	assert.ErrorContains(t, c.refuse(&busy), "in use")
 	assert.ErrorContains(t, c.refuse(&filled), "in use")
 	assert.ErrorContains(t, c.refuse(&gpu.Reading{MIG: true}), "MIG")

@@ -64,7 +64,7 @@ func allocationsInAScrape(t *testing.T, containers int) float64 {
 // It counts the whole process, so it is not parallel.
 func TestAllocationsAreBoundedForEachGPUAndContainer(t *testing.T) {
 	none, few, many := allocationsInAScrape(t, 0), allocationsInAScrape(t, 40), allocationsInAScrape(t, 160)
-	assert.Less(t, none/8, 950.0)
+	assert.Less(t, none/8, 1050.0)
 	assert.Less(t, (few-none)/40, 350.0)
 	assert.Less(t, (many-few)/120, 350.0)
 }

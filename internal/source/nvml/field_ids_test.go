@@ -49,7 +49,7 @@ func publishedFields(t *testing.T) ([]publishedField, map[string]version) {
 func TestEveryFieldIsAskedForByTheIDThatItsDriverGivesIt(t *testing.T) {
 	fields, releases := publishedFields(t)
 	used := map[fieldName]bool{}
-	for _, row := range fieldIDs {
+	for _, row := range allFields {
 		used[row.name] = true
 	}
 	checked := map[fieldName]bool{}

@@ -13,38 +13,6 @@ const (
 	allLinks    = math.MaxUint32
 )
 
-// fieldRow is a value that comes in the one batch of field values.
-type fieldRow struct {
-	field gpu.Field
-	name  fieldName
-	scope uint32
-	unit  unit
-}
-
-var fieldRows = []fieldRow{
-	{gpu.Power, meanPower, gpuScope, milli},
-	{gpu.ModulePower, meanPower, moduleScope, milli},
-	{gpu.PowerLimit, powerLimit, gpuScope, milli},
-	{gpu.HighestPowerLimit, highestPowerLimit, gpuScope, milli},
-	{gpu.EnergyTotal, energy, gpuScope, milli},
-	{gpu.MemoryTemperature, memoryTemperature, gpuScope, plain},
-	{gpu.PowerCapTotal, powerCapTime, gpuScope, nano},
-	{gpu.SWThermalTotal, thermalTime, gpuScope, nano},
-	{gpu.SWThermalTotal, swThermalTime, gpuScope, nano},
-	{gpu.HWThermalTotal, hwThermalTime, gpuScope, nano},
-	{gpu.PowerBrakeTotal, powerBrakeTime, gpuScope, nano},
-	{gpu.ECCCorrected, eccCorrected, gpuScope, plain},
-	{gpu.ECCUncorrected, eccUncorrected, gpuScope, plain},
-	{gpu.RowsCorrected, rowsCorrected, gpuScope, plain},
-	{gpu.RowsUncorrected, rowsUncorrected, gpuScope, plain},
-	{gpu.RemapPending, remapPending, gpuScope, plain},
-	{gpu.RemapFailed, remapFailed, gpuScope, plain},
-	{gpu.PagesCorrected, pagesCorrected, gpuScope, plain},
-	{gpu.PagesUncorrected, pagesUncorrected, gpuScope, plain},
-	{gpu.RetirementPending, retirementPending, gpuScope, plain},
-	{gpu.PCIeReplays, pcieReplays, gpuScope, plain},
-}
-
 // stateFields are asked for beside the rows.
 var stateFields = []fieldName{eccMode, recoveryAction, resetStatus, drainAndResetStatus}
 
@@ -120,24 +88,21 @@ func (d *device) readFields() {
 	for _, name := range stateFields {
 		batch.add(name, gpuScope)
 	}
-	for _, row := range fieldRows {
-		if d.wanted.Fields.Has(row.field) {
-			batch.add(row.name, row.scope)
-		}
+	for _, row := range d.rows {
+		batch.add(row.name, row.scope)
 	}
 	batch.addLinks()
 	if !batch.send() {
 		return
 	}
 
-	values := &d.out.Values
-	for _, row := range fieldRows {
-		row.store(batch.take(row.name, row.scope), values)
+	for _, row := range d.rows {
+		row.store(batch.take(row.name, row.scope), &d.out.Values)
 	}
 	// With ECC off, some drivers answer with uninitialized counts.
 	if batch.take(eccMode, gpuScope).number() == gpu.Some(0.0) {
-		values[gpu.ECCCorrected] = gpu.Num{}
-		values[gpu.ECCUncorrected] = gpu.Num{}
+		delete(d.out.Values, gpu.ECCCorrected)
+		delete(d.out.Values, gpu.ECCUncorrected)
 	}
 	batch.takeRecovery()
 	batch.takeLinks()
@@ -151,7 +116,7 @@ func (row fieldRow) store(value FieldValue, into *gpu.Values) {
 		return
 	}
 	if number := value.number(); number.OK {
-		into.Set(row.field, row.unit.of(number.V))
+		setUpTo(row.highest, into, row.field, row.unit.of(number.V))
 	}
 }
 

@@ -1,6 +1,10 @@
 package nvml
 
-import "github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+import (
+	"maps"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+)
 
 // The arguments that select a value.
 const (
@@ -10,47 +14,6 @@ const (
 	pcieTransmit = 0
 	pcieReceive  = 1
 )
-
-// getter is a value that has a C function of its own.
-type getter struct {
-	field    gpu.Field
-	function Function
-	argument uint64
-	unit     unit
-}
-
-// getters are asked in order, and only for a value that is still unknown, so a row can stand in for a field or for
-// the row before it.
-var getters = []getter{
-	{gpu.Power, GetPowerUsage, 0, milli},
-	{gpu.PowerLimit, GetEnforcedPowerLimit, 0, milli},
-	{gpu.EnergyTotal, GetTotalEnergyConsumption, 0, milli},
-	{gpu.PCIeReplays, GetPcieReplayCounter, 0, plain},
-	{gpu.Temperature, GetTemperature, 0, plain},
-	{gpu.Temperature, GetTemperatureV, 0, plain},
-	{gpu.TemperatureHeadroom, GetMarginTemperature, 0, plain},
-	{gpu.FanSpeed, GetFanSpeed, 0, percent},
-	{gpu.SMClock, GetClockInfo, smClock, mega},
-	{gpu.MemoryClock, GetClockInfo, memoryClock, mega},
-	{gpu.PerformanceState, GetPerformanceState, 0, plain},
-	{gpu.EncoderBusy, GetEncoderUtilization, 0, percent},
-	{gpu.DecoderBusy, GetDecoderUtilization, 0, percent},
-	{gpu.PCIeGeneration, GetCurrPcieLinkGeneration, 0, plain},
-	{gpu.PCIeWidth, GetCurrPcieLinkWidth, 0, plain},
-}
-
-// constantGetters say what the card can do. They are asked until they have answered.
-var constantGetters = []getter{
-	{gpu.SMClockLimit, GetMaxClockInfo, smClock, mega},
-	{gpu.PCIeMaxGeneration, GetMaxPcieLinkGeneration, 0, plain},
-	{gpu.PCIeMaxWidth, GetMaxPcieLinkWidth, 0, plain},
-}
-
-// throughputGetters sleep for 20 ms each, so they are only for GPUs whose PCIe traffic GPM does not count.
-var throughputGetters = []getter{
-	{gpu.PCIeTxRate, GetPcieThroughput, pcieTransmit, kibi},
-	{gpu.PCIeRxRate, GetPcieThroughput, pcieReceive, kibi},
-}
 
 var throttleBits = []struct {
 	field gpu.Field
@@ -67,10 +30,11 @@ var throttleBits = []struct {
 func (d *device) readValues() {
 	values := &d.out.Values
 	d.readGetters(constantGetters, &d.constants)
-	*values = d.constants
+	*values = make(gpu.Values, len(fieldRows)+len(getters)+len(composedFields))
+	maps.Copy(*values, d.constants)
 	d.readFields()
 	d.readGetters(getters, values)
-	if !d.gpm.gives.Has(gpu.PCIeRx) {
+	if !d.gpm.gives(gpu.PCIeRx) {
 		d.readGetters(throughputGetters, values)
 	}
 	values.CheckPower()
@@ -84,11 +48,11 @@ func (d *device) readValues() {
 
 func (d *device) readGetters(list []getter, values *gpu.Values) {
 	for _, g := range list {
-		if !d.wanted.Fields.Has(g.field) || values[g.field].OK {
+		if !d.wanted.Fields.Has(g.field) || (*values)[g.field].OK {
 			continue
 		}
 		if answer := d.ask(Call{Function: g.function, Argument: g.argument}); answer.Return == Success {
-			values.Set(g.field, g.unit.of(float64(answer.Value)))
+			setUpTo(g.highest, values, g.field, g.unit.of(float64(answer.Value)))
 		}
 	}
 }
@@ -112,7 +76,7 @@ func (d *device) readMemory(handle Handle, values *gpu.Values) {
 }
 
 func (d *device) readBAR1() {
-	if !d.wanted.Fields.Has(gpu.BAR1Total) {
+	if !d.wanted.Fields.Has(gpu.BAR1Total) && !d.wanted.Fields.Has(gpu.BAR1Used) {
 		return
 	}
 	if answer, ok := d.get(GetBAR1MemoryInfo); ok && answer.Memory.Total > 0 {
@@ -140,9 +104,10 @@ func (d *device) readThrottling() {
 	if !ok {
 		return
 	}
-	values, mask := &d.out.Values, uint64(answer.Value)
+	values := &d.out.Values
+	mask := uint64(answer.Value)
 	values.Set(gpu.ThrottleMask, float64(mask))
-	if !values[gpu.ThrottleMask].OK {
+	if !d.out.Values[gpu.ThrottleMask].OK {
 		return
 	}
 	// A reason that the GPU cannot give is unknown, not absent.

@@ -19,8 +19,17 @@ const (
 type gpmState struct {
 	supported gpu.Opt[bool]
 	window    gpmWindow
-	// gives holds the signals that GPM is expected to deliver. The others need their fall-backs.
-	gives gpu.Set[gpu.Signal]
+	// planned holds the signals that are asked for, and last what the last window gave of them.
+	planned gpu.Set[gpu.Signal]
+	last    gpu.Opt[gpu.Activity]
+}
+
+// gives reports whether GPM is expected to deliver a signal. The others need their fall-backs.
+func (g *gpmState) gives(signal gpu.Signal) bool {
+	if !g.last.OK {
+		return g.planned.Has(signal)
+	}
+	return slices.ContainsFunc(g.last.V, func(m gpu.Measure) bool { return m.Signal == signal })
 }
 
 // gpmWindow is a pair of sample buffers that take turns, so that each window begins where the last one ended.
@@ -68,10 +77,7 @@ func (d *device) readGPM() {
 		activity = slices.DeleteFunc(activity, func(m gpu.Measure) bool { return m.Signal == gpu.GraphicsActive })
 	}
 	d.out.Activity = activity
-	d.gpm.gives = 0
-	for _, m := range activity {
-		d.gpm.gives = d.gpm.gives.With(m.Signal)
-	}
+	d.gpm.last = gpu.Some(slices.Clone(activity))
 }
 
 func (d *device) planGPM() {
@@ -85,7 +91,7 @@ func (d *device) planGPM() {
 		links = len(d.links.errors)
 	}
 	d.gpm.window.batches = gpmBatches(signals, links)
-	d.gpm.gives = signals
+	d.gpm.planned = signals
 }
 
 // isFalseZero reports whether the graphics engine reads 0 on a card that may be busy. It does, with a success status,

@@ -17,8 +17,8 @@ var linkErrorFields = [...]fieldName{linkReplays, linkRecoveries, linkCRCErrors,
 
 // linkTrafficRows are for GPUs whose NVLink traffic GPM does not count.
 var linkTrafficRows = []fieldRow{
-	{gpu.NVLinkTxTotal, linkDataSent, allLinks, kibi},
-	{gpu.NVLinkRxTotal, linkDataReceived, allLinks, kibi},
+	{field: gpu.NVLinkTxTotal, name: linkDataSent, scope: allLinks, unit: kibi},
+	{field: gpu.NVLinkRxTotal, name: linkDataReceived, scope: allLinks, unit: kibi},
 }
 
 type linkState struct {
@@ -55,7 +55,7 @@ func (d *device) countLinks() {
 
 func (b *fieldBatch) addLinks() {
 	for _, row := range linkTrafficRows {
-		if b.wanted.Fields.Has(row.field) && !b.gpm.gives.Has(gpu.NVLinkTx) {
+		if b.wanted.Fields.Has(row.field) && !b.gpm.gives(gpu.NVLinkTx) {
 			b.add(row.name, row.scope)
 		}
 	}

@@ -20,7 +20,9 @@ type Reader struct {
 	// version is the driver's, and empty if it does not say.
 	version  string
 	fieldIDs map[fieldName]uint32
-	devices  map[string]*device
+	// rows are those of fieldRows that are wanted, and that fit the driver.
+	rows    []fieldRow
+	devices map[string]*device
 	// unheard holds the GPUs whose events are queued, and not yet waited for.
 	unheard *EventSet
 }
@@ -42,7 +44,13 @@ func Open(driver Driver, wanted gpu.Wanted) (*Reader, error) {
 	if driver.Has(GetDriverVersion) {
 		r.version = printable(driver.Call(Call{Function: GetDriverVersion}).Text)
 	}
-	r.fieldIDs = fieldIDsOf(parseVersion(r.version))
+	version := parseVersion(r.version)
+	r.fieldIDs = fieldIDsOf(version)
+	for _, row := range fieldRows {
+		if wanted.Fields.Has(row.field) && row.isFor(version) {
+			r.rows = append(r.rows, row)
+		}
+	}
 	return r, nil
 }
 

@@ -70,7 +70,7 @@ type utilizationBuffer struct {
 // drainUtilization keeps the mean busy share of a GPU for which GPM does not give it.
 func (d *device) drainUtilization() {
 	b := &d.utilization
-	if !d.wanted.Signals.Has(gpu.SampledBusy) || d.gpm.gives.Has(gpu.GraphicsActive) {
+	if !d.wanted.Signals.Has(gpu.SampledBusy) || d.gpm.gives(gpu.GraphicsActive) {
 		*b = utilizationBuffer{}
 		return
 	}

@@ -42,6 +42,13 @@ func (t ValueType) Decode(bits uint64) gpu.Num {
 	}
 }
 
+// setUpTo stores a value unless it is above its row's limit, which is 0 for none.
+func setUpTo(highest float64, values *gpu.Values, field gpu.Field, value float64) {
+	if highest == 0 || value <= highest {
+		values.Set(field, value)
+	}
+}
+
 // unit converts one of the driver's units to a base unit. Dividing keeps 35% at exactly 0.35.
 type unit struct{ times, per float64 }
 

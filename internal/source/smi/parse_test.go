@@ -67,7 +67,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameResult(t *testing.T) {
 func TestUnreadableFieldCostsOnlyItself(t *testing.T) {
 	for _, bad := range []string{"N/A", "[Not Supported]", "Unknown Error", "", "30", "30 W", "NaN %", "0x1p2 %", "4294967295 %", "-3 %"} {
 		want := resultsOf(t, clean)
-		want[0].Reading.Values[gpu.FanSpeed] = gpu.Num{}
+		delete(want[0].Reading.Values, gpu.FanSpeed)
 		assert.Equal(t, want, resultsOf(t, strings.Replace(clean, "30 %", bad, 1)), bad)
 	}
 	for part, want := range map[string]gpu.Num{"1": gpu.Some(3.0), "N/A": gpu.Some(2.0), "Unknown Error": {}} {
@@ -110,7 +110,7 @@ func FuzzXML(f *testing.F) {
 		}
 		for _, r := range doc.results() {
 			assert.Equal(t, strings.ToValidUTF8(r.Device.UUID+r.Device.Name, ""), r.Device.UUID+r.Device.Name)
-			v := &r.Reading.Values
+			v := r.Reading.Values
 			assert.False(t, v[gpu.MemoryTotal].OK && v[gpu.MemoryUsed].V > v[gpu.MemoryTotal].V)
 			assert.True(t, v[gpu.LatestBusy].V >= 0 && v[gpu.LatestBusy].V <= 1)
 		}

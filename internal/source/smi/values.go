@@ -95,8 +95,8 @@ func (g *gpuNode) values() gpu.Values {
 		v.SetRecovery(recovery)
 	}
 	if flag(g.ECCMode) == gpu.Some(0.0) {
-		v[gpu.ECCCorrected] = gpu.Num{}
-		v[gpu.ECCUncorrected] = gpu.Num{}
+		delete(v, gpu.ECCCorrected)
+		delete(v, gpu.ECCUncorrected)
 	}
 	return v
 }
