@@ -15,10 +15,10 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -75,7 +75,7 @@ func fullSnapshot(devices deviceMetrics) *node.Snapshot {
 
 	return &node.Snapshot{
 		GPUs:   []account.GPU{g},
-		System: system.Usage{CPUs: one, Memory: one, Modes: []system.Part{{Name: "user"}}, States: []system.Part{{Name: "used"}}},
+		System: host.Usage{CPUs: one, Memory: one, Modes: []host.Part{{Name: "user"}}, States: []host.Part{{Name: "used"}}},
 		Summary: account.Summary{
 			Counts: []account.Count{{}}, Model: "h100", Busy: one, MemoryTotal: one, MemoryUsed: one, MemoryFree: one,
 			XGPU:  gpu.Some(account.NodeXGPUs{Memory: one, MemoryLimit: one, MemoryShare: one, ComputeShare: one}),

@@ -2,9 +2,9 @@ package receiver
 
 import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 )
 
 var (
@@ -51,7 +51,7 @@ func (r *recorder) recordNode(s *node.Snapshot) {
 	}
 }
 
-func (r *recorder) recordSystem(u *system.Usage) {
+func (r *recorder) recordSystem(u *host.Usage) {
 	r.integer(r.mb.RecordSystemCPULogicalCountDataPoint, u.CPUs)
 	r.integer(r.mb.RecordSystemMemoryLimitDataPoint, u.Memory)
 	for _, mode := range u.Modes {

@@ -1,4 +1,3 @@
-// Package host reads what the kernel says about the node, without touching the NVIDIA driver.
 package host
 
 import (

@@ -13,10 +13,10 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -76,7 +76,7 @@ type Node struct {
 	// collecting serializes Collect, and guards these two.
 	collecting sync.Mutex
 	poller     *allocation.Poller
-	system     system.Meter
+	system     host.UsageMeter
 
 	// mu guards what the sampler and Collect share. It is never held while waiting for the driver.
 	mu     sync.Mutex
@@ -105,7 +105,7 @@ func Start(cfg Config, options Options) *Node {
 	options.Wanted.Xids = true
 	n := &Node{
 		events: newEventQueue(options.Events),
-		cfg:    cfg, options: options, name: cfg.nodeName(), addresses: system.Addresses(), system: system.Meter{Root: cfg.RootPath},
+		cfg:    cfg, options: options, name: cfg.nodeName(), addresses: host.Addresses(), system: host.UsageMeter{Root: cfg.RootPath},
 		start:    time.Now(),
 		requests: make(chan chan<- struct{}, 1), stopped: make(chan struct{}),
 		devices: map[string]*deviceState{},

@@ -8,7 +8,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/system"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 )
 
 // providerPatience is how long a snapshot waits for providers.
@@ -30,7 +30,7 @@ type Snapshot struct {
 	GPUs        []account.GPU
 	// Unidentified holds the state of each GPU that is there and not in GPUs, because it has never said who it is.
 	Unidentified []gpu.Health
-	System       system.Usage
+	System       host.Usage
 	Summary      account.Summary
 	// Problems say what is missing, and why.
 	Problems []gpu.Problem

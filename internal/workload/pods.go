@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 )
 
 const (
@@ -68,7 +68,7 @@ func (l *listing) changed() ([]fs.DirEntry, bool) {
 	}
 	var entries []fs.DirEntry
 	if err == nil {
-		entries, err = hostfs.ReadDir(l.path, maxLogEntries)
+		entries, err = host.ReadDir(l.path, maxLogEntries)
 	}
 	l.err, l.modified = err, time.Time{}
 	// File times are coarse, so a folder that has just changed can change again under the same time.

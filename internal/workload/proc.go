@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 )
 
 const (
@@ -78,13 +78,13 @@ func (p Proc) Stat(pid int) (Stat, bool) {
 
 // Cgroup reads a process's cgroup paths.
 func (p Proc) Cgroup(pid int) (Cgroup, bool) {
-	data, err := hostfs.ReadFile(p.Path(pid, "cgroup"), maxProcFile)
+	data, err := host.ReadFile(p.Path(pid, "cgroup"), maxProcFile)
 	return ParseCgroup(string(data)), err == nil && len(data) > 0
 }
 
 // UID returns a process's real user id, or nothing.
 func (p Proc) UID(pid int) string {
-	data, _ := hostfs.ReadFile(p.Path(pid, "status"), maxProcFile)
+	data, _ := host.ReadFile(p.Path(pid, "status"), maxProcFile)
 	for line := range strings.Lines(string(data)) {
 		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "Uid:" {
 			return fields[1]
@@ -102,7 +102,7 @@ func (p Proc) UserName(uid string) string {
 	if filepath.Clean(p.Root) == "/" {
 		return askNameService(uid)
 	}
-	data, _ := hostfs.ReadFile(filepath.Join(p.Root, "etc/passwd"), maxPasswdFile)
+	data, _ := host.ReadFile(filepath.Join(p.Root, "etc/passwd"), maxPasswdFile)
 	for line := range strings.Lines(string(data)) {
 		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
 			return strings.ToValidUTF8(fields[0], "?")

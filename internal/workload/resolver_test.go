@@ -14,37 +14,37 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-type host struct {
+type machine struct {
 	*testing.T
 	*workload.Resolver
 	root string
 	now  time.Time
 }
 
-func newHost(t *testing.T) *host {
+func newMachine(t *testing.T) *machine {
 	root := t.TempDir()
-	return &host{T: t, root: root, Resolver: workload.NewResolver(workload.Proc{Root: root}, workload.NewPods(root), false)}
+	return &machine{T: t, root: root, Resolver: workload.NewResolver(workload.Proc{Root: root}, workload.NewPods(root), false)}
 }
 
-func (h *host) write(path, content string) {
+func (h *machine) write(path, content string) {
 	path = filepath.Join(h.root, path)
 	require.NoError(h, os.MkdirAll(filepath.Dir(path), 0o755))
 	require.NoError(h, os.WriteFile(path, []byte(content), 0o644))
 }
 
-func (h *host) process(started int, state, cgroup string) {
+func (h *machine) process(started int, state, cgroup string) {
 	h.write("proc/7/stat", fmt.Sprintf("7 (a) (b) %s %s%d 0\n", state, strings.Repeat("0 ", 18), started))
 	h.write("proc/7/cgroup", "0::"+cgroup+"\n")
 }
 
-func (h *host) lookup(after time.Duration) (workload.Process, bool) {
+func (h *machine) lookup(after time.Duration) (workload.Process, bool) {
 	h.now = h.now.Add(after)
 	h.NewRound(h.now)
 	return h.Lookup(7)
 }
 
 func TestReusedPIDDoesNotInheritItsOwner(t *testing.T) {
-	h := newHost(t)
+	h := newMachine(t)
 	h.process(100, "S", "/docker/"+idA)
 	p, _ := h.lookup(time.Second)
 	assert.Equal(t, idA, p.Workload.ContainerID)
@@ -59,7 +59,7 @@ func TestReusedPIDDoesNotInheritItsOwner(t *testing.T) {
 }
 
 func TestExitedProcessKeepsItsOwnerForAWhile(t *testing.T) {
-	h := newHost(t)
+	h := newMachine(t)
 	h.process(100, "S", "/docker/"+idA)
 	h.lookup(time.Second)
 	h.process(100, "Z", "/")
@@ -73,7 +73,7 @@ func TestExitedProcessKeepsItsOwnerForAWhile(t *testing.T) {
 }
 
 func TestNamesComeFromTheLogFoldersAndOutlastThem(t *testing.T) {
-	h := newHost(t)
+	h := newMachine(t)
 	pod := strings.Repeat("p", 200)
 	// The pod's segment is hidden, and the log's name is cut to 255 characters.
 	h.process(100, "S", "/../cri-containerd-"+idA+".scope")

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -50,7 +50,7 @@ type Scanner struct {
 
 // Scan returns all processes, oldest first, and a problem if environments may not be read.
 func (s *Scanner) Scan(ctx context.Context) ([]*Process, []gpu.Problem, error) {
-	entries, err := hostfs.ReadDir(s.Proc.Dir(), maxProcesses)
+	entries, err := host.ReadDir(s.Proc.Dir(), maxProcesses)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -97,7 +97,7 @@ func (s *Scanner) read(pid int) *Process {
 		return nil
 	}
 	if p.Cgroup.Kind == s.Kind && len(s.Variables) > 0 {
-		data, err := hostfs.ReadFile(s.Proc.Path(pid, "environ"), maxEnvironment)
+		data, err := host.ReadFile(s.Proc.Path(pid, "environ"), maxEnvironment)
 		p.Variables, p.denied = pick(data, s.Variables), errors.Is(err, fs.ErrPermission)
 		clear(data)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -36,7 +36,7 @@ func (Provider) Name() string { return "flexai" }
 // Read implements allocation.Provider.
 func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 	dir := filepath.Join(p.Root, "etc/xpu")
-	pods, err := hostfs.ReadDir(dir, maxEntries)
+	pods, err := host.ReadDir(dir, maxEntries)
 	if errors.Is(err, fs.ErrNotExist) {
 		return allocation.Report{}, nil
 	}
@@ -48,7 +48,7 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 		if !pod.IsDir() {
 			continue
 		}
-		containers, err := hostfs.ReadDir(filepath.Join(dir, pod.Name()), maxEntries)
+		containers, err := host.ReadDir(filepath.Join(dir, pod.Name()), maxEntries)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return report, err
 		}
@@ -82,7 +82,7 @@ func readContainer(dir, pod, container string) (claims []allocation.Claim) {
 
 func readFiles(dir string) (limits allocation.Limits, uuids []string, err error) {
 	path := filepath.Join(dir, "vgpu.config")
-	data, err := hostfs.ReadFile(path, maxFile)
+	data, err := host.ReadFile(path, maxFile)
 	if err != nil {
 		return limits, nil, err
 	}
@@ -94,7 +94,7 @@ func readFiles(dir string) (limits allocation.Limits, uuids []string, err error)
 	percent, _ := strconv.ParseFloat(m[2], 64)
 
 	path = filepath.Join(dir, "vgpu-ids.config")
-	data, err = hostfs.ReadFile(path, maxFile)
+	data, err = host.ReadFile(path, maxFile)
 	for line := range strings.FieldsSeq(string(data)) {
 		m := sliceForm.FindStringSubmatch(line)
 		if m == nil {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -40,7 +40,7 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 	var report allocation.Report
 	for _, dir := range p.Dirs {
 		path := filepath.Join(p.Root, dir)
-		folders, err := hostfs.ReadDir(path, maxFolders)
+		folders, err := host.ReadDir(path, maxFolders)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -102,7 +102,7 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 
 // readNewest reads the newest valid cache file. Older ones are left by earlier runs of the container.
 func readNewest(folder string) ([]slice, error) {
-	entries, err := hostfs.ReadDir(folder, maxEntries)
+	entries, err := host.ReadDir(folder, maxEntries)
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +130,7 @@ func readNewest(folder string) ([]slice, error) {
 }
 
 func readCache(path string) ([]slice, error) {
-	file, info, err := hostfs.Open(path)
+	file, info, err := host.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/hostfs"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -29,7 +29,7 @@ var (
 
 // withMapping replaces a report's claims by those of the files that a prolog writes for dcgm-exporter.
 func (p *Provider) withMapping(report allocation.Report) (allocation.Report, error) {
-	entries, err := hostfs.ReadDir(p.mappingDir, maxMappingFiles)
+	entries, err := host.ReadDir(p.mappingDir, maxMappingFiles)
 	if err != nil {
 		return report, fmt.Errorf("%w. Check slurm.job_mapping_dir", err)
 	}
@@ -66,7 +66,7 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 }
 
 func readMapping(path string) (ids []string, err error) {
-	data, err := hostfs.ReadFile(path, maxMappingFile)
+	data, err := host.ReadFile(path, maxMappingFile)
 	if errors.Is(err, fs.ErrNotExist) { // The epilog has just removed it.
 		return nil, nil
 	}

@@ -1,5 +1,4 @@
-// Package system reads a node's CPUs, main memory and addresses, for collectors without the host metrics receiver.
-package system
+package host
 
 import (
 	"cmp"
@@ -27,30 +26,33 @@ type Part struct {
 	Value float64
 }
 
-// Meter reads the host that is mounted at Root.
-type Meter struct {
+// UsageMeter reads the CPUs and the main memory of the host that is mounted at Root. It is for collectors without the
+// host metrics receiver.
+type UsageMeter struct {
 	Root  string
 	times []Part
 }
 
 // Read returns the use since the last call.
-func (m *Meter) Read() (u Usage, err error) {
+func (m *UsageMeter) Read() (u Usage, err error) {
 	proc, err := procfs.NewFS(filepath.Join(m.Root, "proc"))
 	if err != nil {
 		return u, err
 	}
 	stat, statErr := proc.Stat()
 	if statErr == nil && len(stat.CPU) > 0 {
-		u.CPUs, u.Modes = gpu.Some(float64(len(stat.CPU))), m.advance(stat.CPUTotal)
+		u.CPUs = gpu.Some(float64(len(stat.CPU)))
+		u.Modes = m.advance(stat.CPUTotal)
 	}
 	memory, err := proc.Meminfo()
 	if err == nil && memory.MemTotalBytes != nil {
-		u.Memory, u.States = gpu.Some(float64(*memory.MemTotalBytes)), statesOf(&memory)
+		u.Memory = gpu.Some(float64(*memory.MemTotalBytes))
+		u.States = statesOf(&memory)
 	}
 	return u, cmp.Or(statErr, err)
 }
 
-func (m *Meter) advance(t procfs.CPUStat) []Part {
+func (m *UsageMeter) advance(t procfs.CPUStat) []Part {
 	before := m.times
 	m.times = []Part{
 		{"user", t.User},
@@ -61,7 +63,8 @@ func (m *Meter) advance(t procfs.CPUStat) []Part {
 		{"interrupt", t.IRQ + t.SoftIRQ},
 		{"steal", t.Steal},
 	}
-	shares, total := slices.Clone(m.times), 0.0
+	shares := slices.Clone(m.times)
+	total := 0.0
 	for i := range before {
 		// The kernel's count of iowait can fall.
 		shares[i].Value = max(shares[i].Value-before[i].Value, 0)
@@ -81,7 +84,9 @@ func statesOf(m *procfs.Meminfo) []Part {
 	if m.MemFreeBytes == nil || m.BuffersBytes == nil || m.CachedBytes == nil {
 		return nil
 	}
-	free, buffers, cached := float64(*m.MemFreeBytes), float64(*m.BuffersBytes), float64(*m.CachedBytes)
+	free := float64(*m.MemFreeBytes)
+	buffers := float64(*m.BuffersBytes)
+	cached := float64(*m.CachedBytes)
 	if m.SReclaimableBytes != nil {
 		cached += float64(*m.SReclaimableBytes)
 	}

@@ -1,5 +1,5 @@
 //go:build !unix
 
-package hostfs
+package host
 
 const safeFlags, folderFlags = 0, 0

@@ -1,5 +1,4 @@
-// Package hostfs opens files that someone else controls, such as those in a folder that a tenant can write.
-package hostfs
+package host
 
 import (
 	"errors"
@@ -15,16 +14,18 @@ var ErrNotRegular = errors.New("not a regular file")
 // Open opens a regular file without following a link to it and without blocking.
 func Open(path string) (*os.File, fs.FileInfo, error) {
 	// Merely opening a device can have effects, so look first. The flags cover a swap between the two steps.
-	if info, err := os.Lstat(path); err != nil {
+	info, err := os.Lstat(path)
+	if err != nil {
 		return nil, nil, err
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil, nil, fmt.Errorf("%s: %w", path, ErrNotRegular)
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|safeFlags, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	info, err := file.Stat()
+	info, err = file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("%s: %w", path, ErrNotRegular)
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package hostfs
+package host
 
 import "syscall"
 

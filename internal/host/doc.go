@@ -1,0 +1,3 @@
+// Package host reads what the kernel says about the node, without touching the NVIDIA driver: its boot time, its PCI
+// devices, its CPUs and memory. It also opens, safely, the files that tenants control.
+package host
