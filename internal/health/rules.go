@@ -1,4 +1,3 @@
-// Package health turns a GPU's readings and Xids into a state and its reasons. It does no I/O.
 package health
 
 import (

@@ -17,7 +17,7 @@ func observe(t *health.Tracker, second int64, v values) gpu.Health {
 	for field, value := range v {
 		r.Values.Set(field, value)
 	}
-	t.Observe(time.Unix(second, 0), &r)
+	t.AddReading(time.Unix(second, 0), &r, 5*time.Minute)
 	return t.Status().State
 }
 
@@ -43,8 +43,9 @@ func TestFatalXidClearsOnlyOnSignsOfAReset(t *testing.T) {
 	} {
 		var tracker health.Tracker
 		observe(&tracker, 0, c.before)
-		if tracker.Condemn(); c.fault != gpu.NoFault {
-			tracker.Fault(c.fault)
+		tracker.AddFatalXid()
+		if c.fault != gpu.NoFault {
+			tracker.AddFault(c.fault)
 		}
 		assert.Equal(t, c.want, observe(&tracker, 86400, c.after), name)
 	}
@@ -56,12 +57,12 @@ func TestLinksThatWereNeverUpOrThatMIGTurnsOffAreNotDown(t *testing.T) {
 	assert.Equal(t, gpu.Degraded, observe(&tracker, 1, values{gpu.NVLinksUp: 11}))
 	split := gpu.Reading{MIG: true}
 	split.Values.Set(gpu.NVLinksUp, 0)
-	tracker.Observe(time.Unix(2, 0), &split)
+	tracker.AddReading(time.Unix(2, 0), &split, 0)
 	assert.Equal(t, gpu.Healthy, tracker.Status().State)
 }
 
 func TestFabricThatIsStillRegisteringFailsOnlyAfterTheGracePeriod(t *testing.T) {
-	tracker := health.Tracker{GracePeriod: 5 * time.Minute}
+	var tracker health.Tracker
 	assert.Equal(t, gpu.Healthy, observe(&tracker, 1, values{gpu.FabricPending: 1}))
 	assert.Equal(t, gpu.Healthy, observe(&tracker, 300, values{gpu.FabricPending: 1}))
 	assert.Equal(t, gpu.Failed, observe(&tracker, 301, values{gpu.FabricPending: 1}))
@@ -71,9 +72,9 @@ func TestFabricThatIsStillRegisteringFailsOnlyAfterTheGracePeriod(t *testing.T) 
 
 func TestRecoveryThatAnEventAsksForLastsUntilTheDriverTakesItBack(t *testing.T) {
 	var tracker health.Tracker
-	tracker.Require(gpu.ResetRecovery)
-	tracker.Require(gpu.OtherRecovery)
+	tracker.AddRecovery(gpu.ResetRecovery)
+	tracker.AddRecovery(gpu.OtherRecovery)
 	assert.Equal(t, gpu.Failed, observe(&tracker, 1, values{gpu.ResetRequired: 0}))
-	tracker.Require(gpu.NoRecovery)
+	tracker.AddRecovery(gpu.NoRecovery)
 	assert.Equal(t, gpu.Healthy, observe(&tracker, 2, values{gpu.ResetRequired: 0}))
 }

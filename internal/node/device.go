@@ -1,7 +1,6 @@
 package node
 
 import (
-	"maps"
 	"slices"
 	"time"
 
@@ -22,7 +21,7 @@ type deviceState struct {
 	health health.Tracker
 	// status is its health as last announced.
 	status health.Status
-	xids   xidTally
+	xids   health.XidTally
 }
 
 // outcome is that of a GPU's last reading.
@@ -37,7 +36,7 @@ type outcome struct {
 func (n *Node) observe(now time.Time, r *gpu.Result) {
 	d := n.devices[r.Device.UUID]
 	if d == nil {
-		d = &deviceState{health: health.Tracker{GracePeriod: n.cfg.Health.GracePeriod}}
+		d = &deviceState{}
 		n.devices[r.Device.UUID] = d
 	}
 	d.device = r.Device.Complete(d.device)
@@ -58,7 +57,7 @@ func (n *Node) observeFault(now time.Time, d *deviceState, r *gpu.Result) {
 		return
 	}
 	d.resumed = false
-	d.health.Fault(r.Fault)
+	d.health.AddFault(r.Fault)
 	if r.Reading.Full {
 		n.ledger.Observe(now, d.device, &r.Reading, n.owners())
 	}
@@ -77,7 +76,7 @@ func (n *Node) observeReading(now time.Time, d *deviceState, r *gpu.Reading) {
 		d.gaps = append(d.gaps, gpu.Warn("core readings of "+d.device.UUID, d.device.String()+
 			" gives none of memory, power, temperature and utilization, so its health is not known. See what nvidia-smi shows for it."))
 	}
-	d.health.Observe(now, r)
+	d.health.AddReading(now, r, n.cfg.Health.GracePeriod)
 	n.ledger.Observe(now, d.device, r, n.owners())
 	// A GPU that gives no core reading has not shown that it is well again.
 	if r.Values.HasCoreReading() || d.health.Status().State == gpu.Failed {
@@ -124,8 +123,8 @@ func (d *deviceState) state(since time.Time) gpu.Health {
 
 // describe adds to a GPU's record what is not measured.
 func (d *deviceState) describe(g *account.GPU, now time.Time) {
-	g.Xids = maps.Clone(d.xids.counts)
-	g.LastXid = d.xids.last
+	g.Xids = d.xids.Counts()
+	g.LastXid = d.xids.Last
 	if !g.Health.IsVerdict() {
 		return
 	}

@@ -67,7 +67,7 @@ func (n *Node) sitOutPause() {
 	for _, d := range n.devices {
 		d.outcome = outcome{mig: d.mig}
 		d.resumed = true
-		d.health.Acquit()
+		d.health.ForgetEvents()
 		n.ledger.Fault(time.Now(), d.device)
 	}
 }

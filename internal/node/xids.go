@@ -6,43 +6,8 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-const (
-	// twinWithin is how far apart the two events may be by which the driver can report one Xid.
-	twinWithin = 10 * time.Second
-	// maxEarly bounds the events that wait for their GPU's first reading.
-	maxEarly = 1000
-)
-
-// xidTally counts a GPU's Xids.
-type xidTally struct {
-	counts map[int]int
-	last   gpu.Num
-	// heardAt holds when each code was last counted, and awaitsTwin whether that was from an UnavailableEvent.
-	heardAt    map[int]time.Time
-	awaitsTwin map[int]bool
-}
-
-// add returns how many of an event's Xids are new.
-func (t *xidTally) add(now time.Time, e gpu.Event) int {
-	if t.counts == nil {
-		*t = xidTally{counts: map[int]int{}, heardAt: map[int]time.Time{}, awaitsTwin: map[int]bool{}}
-	}
-	recent := now.Sub(t.heardAt[e.Xid]) < twinWithin
-	count := e.Count
-	switch {
-	case e.Kind == gpu.UnavailableEvent && (recent || e.Xid == 0):
-		return 0
-	case e.Kind == gpu.UnavailableEvent:
-		count = 1
-	case recent && t.awaitsTwin[e.Xid]:
-		count--
-	}
-	t.counts[e.Xid] += count
-	t.last = gpu.Some(float64(e.Xid))
-	t.heardAt[e.Xid] = now
-	t.awaitsTwin[e.Xid] = e.Kind == gpu.UnavailableEvent
-	return count
-}
+// maxEarly bounds the events that wait for their GPU's first reading.
+const maxEarly = 1000
 
 // hear takes in an event of the driver. While a pause begins, no event fails a GPU.
 func (n *Node) hear(now time.Time, e gpu.Event, pausing bool) {
@@ -53,7 +18,7 @@ func (n *Node) hear(now time.Time, e gpu.Event, pausing bool) {
 	}
 	if e.Kind == gpu.RecoveryEvent {
 		if !pausing {
-			d.health.Require(e.Recovery)
+			d.health.AddRecovery(e.Recovery)
 			n.announceEvent(now, d, "")
 		}
 		return
@@ -65,7 +30,7 @@ func (n *Node) hear(now time.Time, e gpu.Event, pausing bool) {
 		xid = n.cfg.Health.JudgeUnavailable(e.Xid)
 		cause = "the driver says that it can no longer be used"
 	}
-	if count := d.xids.add(now, e); count > 0 {
+	if count := d.xids.Add(now, e); count > 0 {
 		report := &XidReport{Xid: xid, Code: e.Xid, Count: count}
 		if d.mig { // Some libraries say instance 0 where they mean none.
 			report.Instance = e.Instance
@@ -74,7 +39,7 @@ func (n *Node) hear(now time.Time, e gpu.Event, pausing bool) {
 		n.events.addXid(Event{Time: now, Device: d.device, Xid: report})
 	}
 	if xid.Fatal() && !pausing {
-		d.health.Condemn()
+		d.health.AddFatalXid()
 		n.announceEvent(now, d, cause)
 	}
 }

@@ -1,0 +1,2 @@
+// Package health turns a GPU's readings and Xids into a state and its reasons. It does no I/O and reads no clock.
+package health
