@@ -27,12 +27,23 @@ func (d Device) String() string { return fmt.Sprintf("GPU %d (%s)", d.Index, d.U
 
 // Complete fills in what could not be read this time from an earlier view of the same GPU.
 func (d Device) Complete(earlier Device) Device {
-	d.Name, d.Architecture, d.Serial = cmp.Or(d.Name, earlier.Name), cmp.Or(d.Architecture, earlier.Architecture), cmp.Or(d.Serial, earlier.Serial)
-	d.BusID, d.Minor = cmp.Or(d.BusID, earlier.BusID), d.Minor.Or(earlier.Minor)
-	if d.Product, d.Model = earlier.Product, earlier.Model; d.Name != earlier.Name {
-		d.Product, d.Model = ProductLabel(d.Name), Model(d.Name)
+	d.Name = cmp.Or(d.Name, earlier.Name)
+	d.Architecture = cmp.Or(d.Architecture, earlier.Architecture)
+	d.Serial = cmp.Or(d.Serial, earlier.Serial)
+	d.BusID = cmp.Or(d.BusID, earlier.BusID)
+	d.Minor = d.Minor.Or(earlier.Minor)
+	d.Product = earlier.Product
+	d.Model = earlier.Model
+	if d.Name != earlier.Name {
+		d.Product = ProductLabel(d.Name)
+		d.Model = Model(d.Name)
 	}
 	return d
+}
+
+// ByIndex orders GPUs as the driver lists them. One that is gone can share its index with another.
+func ByIndex(a, b Device) int {
+	return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.UUID, b.UUID))
 }
 
 var notInLabel = regexp.MustCompile(`[^A-Za-z0-9_. -]`)

@@ -30,12 +30,3 @@ func (p Position) Holds(d Device) bool {
 	}
 	return p.Index == Some(d.Index)
 }
-
-func (p Position) isNamedBy(s Selector) bool {
-	return p.Index.OK && s.index == p.Index || p.BusID != "" && s.busID == p.BusID
-}
-
-// mayBeNamedBy reports whether a selector goes by something that is not known here.
-func (p Position) mayBeNamedBy(s Selector) bool {
-	return s.uuid != "" || s.index.OK && !p.Index.OK || s.busID != "" && p.BusID == ""
-}

@@ -1,4 +1,3 @@
-// Package inventory knows which GPUs should be on the node, and explains those that a source did not find. It does no I/O.
 package inventory
 
 import (
@@ -9,54 +8,82 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-// Inventory holds every selected GPU ever seen, so that one that vanishes can be reported under the identity it had.
+// State is what an Inventory remembers. It is plain data.
+type State struct {
+	// GPUs holds every GPU ever seen, by UUID, so that one that vanishes can be reported under the identity it had.
+	GPUs map[string]Entry
+	// Unidentified holds the GPUs that could not say who they are.
+	Unidentified []gpu.Position
+}
+
+// Entry is a GPU that has said who it is.
+type Entry struct {
+	Latest gpu.Device
+	// First has the numbers with which it was first seen. Selectors go by those, so that when one GPU falls off the
+	// bus and the rest are renumbered, none changes sides.
+	First    gpu.Device
+	Selected bool
+}
+
+func (s State) clone() State {
+	gpus := make(map[string]Entry, len(s.GPUs))
+	maps.Copy(gpus, s.GPUs)
+	return State{GPUs: gpus, Unidentified: slices.Clone(s.Unidentified)}
+}
+
+// Inventory is consulted by a source in the course of its polls.
 type Inventory struct {
-	selection *gpu.Selection
-	known     map[string]gpu.Device
-	// excluded holds the GPUs that were seen and are not selected.
-	excluded map[string]gpu.Device
+	selection Selection
+	state     State
 	// suspended says, by canonical bus id, whether each GPU of the node is asleep.
 	suspended map[string]bool
 }
 
-// New returns an empty Inventory.
-func New(selection *gpu.Selection) *Inventory {
-	return &Inventory{selection: selection, known: map[string]gpu.Device{}, excluded: map[string]gpu.Device{}}
+// New returns an Inventory that goes on from a state, which may be empty.
+func New(selection Selection, state State) *Inventory {
+	return &Inventory{selection: selection, state: state.clone()}
 }
+
+// State returns a copy of what it remembers.
+func (inv *Inventory) State() State { return inv.state.clone() }
 
 // Admit takes in a GPU that has said who it is, and reports whether it is to be read.
 func (inv *Inventory) Admit(d gpu.Device) bool {
-	if !inv.selection.Admits(d) {
-		inv.excluded[d.UUID] = d
-		return false
+	entry, seen := inv.state.GPUs[d.UUID]
+	if !seen {
+		entry.First = d
 	}
-	d.BusID = cmp.Or(d.BusID, inv.known[d.UUID].BusID)
-	inv.known[d.UUID] = d
-	delete(inv.excluded, d.UUID)
-	return true
+	entry.First.Minor = entry.First.Minor.Or(d.Minor)
+	entry.First.BusID = cmp.Or(entry.First.BusID, d.BusID)
+	d.BusID = cmp.Or(d.BusID, entry.Latest.BusID)
+	entry.Latest = d
+	// A GPU that has been reported stays, even if a number that was missing then would exclude it now.
+	entry.Selected = entry.Selected || inv.selection.selects(entry.First)
+	inv.state.GPUs[d.UUID] = entry
+	return entry.Selected
 }
 
 // Known returns the selected GPUs, in the order of their indexes.
 func (inv *Inventory) Known() []gpu.Device {
-	return slices.SortedFunc(maps.Values(inv.known), func(a, b gpu.Device) int {
-		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.UUID, b.UUID))
-	})
+	known := make([]gpu.Device, 0, len(inv.state.GPUs))
+	for _, entry := range inv.state.GPUs {
+		if entry.Selected {
+			known = append(known, entry.Latest)
+		}
+	}
+	slices.SortFunc(known, gpu.ByIndex)
+	return known
 }
 
-// MayAdmit reports whether a GPU that has not said who it is could be one that is to be read.
-func (inv *Inventory) MayAdmit(at gpu.Position) bool { return inv.selection.MayAdmit(at) }
-
 // HasExcluded reports whether the node has GPUs that are not selected.
-func (inv *Inventory) HasExcluded() bool { return len(inv.excluded) > 0 }
+func (inv *Inventory) HasExcluded() bool { return len(inv.Known()) < len(inv.state.GPUs) }
 
 // BusIDs returns those of all GPUs that were seen.
 func (inv *Inventory) BusIDs() []string {
 	var busIDs []string
-	for _, devices := range []map[string]gpu.Device{inv.known, inv.excluded} {
-		for _, d := range devices {
-			if busID := gpu.CanonicalBusID(d.BusID); busID != "" {
-				busIDs = append(busIDs, busID)
-			}
+	for _, entry := range inv.state.GPUs {
+		if busID := gpu.CanonicalBusID(entry.Latest.BusID); busID != "" {
+			busIDs = append(busIDs, busID)
 		}
 	}
 	return busIDs
@@ -111,7 +138,8 @@ type Unidentified struct {
 func (inv *Inventory) Reconcile(l Listing) ([]gpu.Result, gpu.Status) {
 	strangers := slices.Clone(l.Unidentified)
 	var results []gpu.Result
-	for _, d := range inv.Known() {
+	known := inv.Known()
+	for _, d := range known {
 		if slices.Contains(l.Found, d.UUID) {
 			continue
 		}
@@ -128,15 +156,18 @@ func (inv *Inventory) Reconcile(l Listing) ([]gpu.Result, gpu.Status) {
 
 	status := gpu.Status{State: gpu.NodeOK}
 	for _, u := range append(strangers, inv.unseenSleepers()...) {
-		if inv.selection.MayAdmit(u.Position) {
+		if inv.MayAdmit(u.Position) {
 			status.Unidentified = append(status.Unidentified, u.Fault.Health())
 			status.Problems = append(status.Problems, u.problem())
 		}
 	}
-	status.Problems = append(status.Problems, inv.selection.Problems()...)
-	if len(inv.known)+len(status.Unidentified) == 0 && len(inv.excluded)+len(strangers) > 0 {
+	status.Problems = append(status.Problems, inv.unmatched("devices.include", inv.selection.Include)...)
+	status.Problems = append(status.Problems, inv.unmatched("devices.exclude", inv.selection.Exclude)...)
+	selected := len(known) + len(status.Unidentified)
+	present := len(inv.state.GPUs) + len(strangers)
+	if selected == 0 && present > 0 {
 		status.State = gpu.NoGPU
-		status.Problems = append(status.Problems, gpu.NoneSelected())
+		status.Problems = append(status.Problems, gpu.Problem{Subject: "GPUs", Cause: "devices.include and devices.exclude leave no GPU to read"})
 	}
 	return results, status
 }

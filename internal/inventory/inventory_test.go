@@ -16,14 +16,14 @@ func device(index int) gpu.Device {
 }
 
 func knowing(count int) *inventory.Inventory {
-	inv := inventory.New(&gpu.Selection{})
+	inv := inventory.New(inventory.Selection{}, inventory.State{})
 	for index := range count {
 		inv.Admit(device(index))
 	}
 	return inv
 }
 
-func TestKnownGPUIsExplainedByWhatIsAtItsPlace(t *testing.T) {
+func TestKnownGPUIsExplainedByWhatIsAtItsPosition(t *testing.T) {
 	// The bus id outranks the index, which has moved.
 	silent := inventory.Unidentified{Position: gpu.Position{Index: gpu.Some(0), BusID: device(2).BusID}, Fault: gpu.Stuck, Cause: "it hangs"}
 	results, status := knowing(3).Reconcile(inventory.Listing{
@@ -34,13 +34,13 @@ func TestKnownGPUIsExplainedByWhatIsAtItsPlace(t *testing.T) {
 }
 
 func TestGPUThatWasNeverSeenIsCountedUnlessItIsExcluded(t *testing.T) {
-	exclude, err := gpu.ParseSelectors("devices.exclude", []string{"2"})
+	exclude, err := inventory.ParseSelectors("devices.exclude", []string{"2"})
 	require.NoError(t, err)
 	var listing inventory.Listing
 	for index, fault := range []gpu.Fault{gpu.Lost, gpu.Denied, gpu.Lost} {
 		listing.Unidentified = append(listing.Unidentified, inventory.Unidentified{Position: gpu.Position{Index: gpu.Some(index)}, Fault: fault})
 	}
-	_, status := inventory.New(&gpu.Selection{Exclude: exclude}).Reconcile(listing)
+	_, status := inventory.New(inventory.Selection{Exclude: exclude}, inventory.State{}).Reconcile(listing)
 	assert.Equal(t, []gpu.Health{gpu.Failed, gpu.Unknown}, status.Unidentified)
 	assert.Len(t, status.Problems, 2)
 }
@@ -51,4 +51,17 @@ func TestSleepingGPUIsNotLost(t *testing.T) {
 	assert.False(t, inv.AllAsleep())
 	results, _ := inv.Reconcile(inventory.Listing{Found: []string{"GPU-1"}, Absence: gpu.Lost})
 	assert.Equal(t, []gpu.Result{{Device: device(0), Fault: gpu.Suspended}}, results)
+}
+
+func TestSelectionGoesByTheIndexThatAGPUFirstHad(t *testing.T) {
+	include, err := inventory.ParseSelectors("devices.include", []string{"1"})
+	require.NoError(t, err)
+	selection := inventory.Selection{Include: include}
+	before := inventory.New(selection, inventory.State{})
+	assert.True(t, before.Admit(device(1)))
+	assert.False(t, before.Admit(device(2)))
+
+	after := inventory.New(selection, before.State())
+	assert.True(t, after.Admit(gpu.Device{UUID: "GPU-1", Index: 0}))
+	assert.False(t, after.Admit(gpu.Device{UUID: "GPU-2", Index: 1}))
 }

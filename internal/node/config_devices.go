@@ -6,7 +6,7 @@ import (
 
 	"go.opentelemetry.io/collector/confmap"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
 )
 
 // DevicesConfig says which GPUs are read: those that are included, or all, less those that are excluded.
@@ -36,8 +36,8 @@ func (c *DevicesConfig) Unmarshal(conf *confmap.Conf) error {
 	return confmap.NewFromStringMap(raw).Unmarshal((*plain)(c))
 }
 
-func (c *DevicesConfig) selection() (*gpu.Selection, error) {
-	include, includeErr := gpu.ParseSelectors("devices.include", c.Include)
-	exclude, excludeErr := gpu.ParseSelectors("devices.exclude", c.Exclude)
-	return &gpu.Selection{Include: include, Exclude: exclude}, errors.Join(includeErr, excludeErr)
+func (c *DevicesConfig) selection() (inventory.Selection, error) {
+	include, includeErr := inventory.ParseSelectors("devices.include", c.Include)
+	exclude, excludeErr := inventory.ParseSelectors("devices.exclude", c.Exclude)
+	return inventory.Selection{Include: include, Exclude: exclude}, errors.Join(includeErr, excludeErr)
 }

@@ -120,7 +120,7 @@ func Start(cfg Config, options Options) *Node {
 		n.ledger.Booted = cfg.host().BootTime()
 	}
 	selection, _ := cfg.Devices.selection() // Check has seen its errors.
-	n.inventory = inventory.New(selection)
+	n.inventory = inventory.New(selection, inventory.State{})
 	n.source = n.newSource()
 	n.poller = allocation.NewPoller(options.Observer.ProviderFailed, n.providers()...)
 	if options.System {

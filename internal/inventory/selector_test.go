@@ -1,4 +1,4 @@
-package gpu_test
+package inventory_test
 
 import (
 	"strings"
@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
 )
 
 const someUUID = "GPU-0fc3eda5-e98b-a25b-5b0d-cf5c855d1448"
@@ -20,17 +21,19 @@ var admitted = map[string]bool{
 	"2": false, "1:1": false, "2:2": false, "0001:3b:00.0": false,
 }
 
+func admits(s inventory.Selection) bool { return inventory.New(s, inventory.State{}).Admit(someGPU) }
+
 func TestEachFormOfSelectorFindsItsGPU(t *testing.T) {
 	for text, want := range admitted {
-		include, err := gpu.ParseSelectors("key", []string{text})
+		include, err := inventory.ParseSelectors("key", []string{text})
 		require.NoError(t, err)
-		assert.Equal(t, want, (&gpu.Selection{Include: include}).Admits(someGPU), text)
+		assert.Equal(t, want, admits(inventory.Selection{Include: include}), text)
 	}
 }
 
 func TestMalformedAndDuplicateSelectorsAreNamed(t *testing.T) {
 	for _, text := range []string{"0:", ":1", "0:1:2", "a:b", "0 : 1", "0;1", "-1:-1", "AUTO", "GPU-1", "3b:00.0", "1.5"} {
-		_, err := gpu.ParseSelectors("key", []string{"7", text})
+		_, err := inventory.ParseSelectors("key", []string{"7", text})
 		assert.EqualError(t, err, `key: "`+text+`" is not a UUID, an index, index:minor or a PCI bus id`)
 	}
 	for text, want := range map[string]string{
@@ -39,7 +42,7 @@ func TestMalformedAndDuplicateSelectorsAreNamed(t *testing.T) {
 		"auto,0":                        "among others",
 		strings.Repeat("1,", 40_000):    "longer than the limit",
 	} {
-		_, err := gpu.ParseSelectors("key", []string{text})
+		_, err := inventory.ParseSelectors("key", []string{text})
 		assert.ErrorContains(t, err, want)
 	}
 }
@@ -49,14 +52,14 @@ func FuzzSelectors(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		selectors, _ := gpu.ParseSelectors("key", []string{text})
+		selectors, _ := inventory.ParseSelectors("key", []string{text})
 		if len(selectors) > 0 {
-			assert.NotEqual(t, (&gpu.Selection{Include: selectors}).Admits(someGPU), (&gpu.Selection{Exclude: selectors}).Admits(someGPU))
+			assert.NotEqual(t, admits(inventory.Selection{Include: selectors}), admits(inventory.Selection{Exclude: selectors}))
 		}
 		for _, s := range selectors {
-			again, err := gpu.ParseSelectors("key", []string{s.Text})
+			again, err := inventory.ParseSelectors("key", []string{s.Text})
 			require.NoError(t, err)
-			assert.Equal(t, []gpu.Selector{s}, again)
+			assert.Equal(t, []inventory.Selector{s}, again)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package gpu
+package inventory
 
 import (
 	"errors"
@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const maxSelectorText = 64 << 10
@@ -13,17 +15,7 @@ const maxSelectorText = 64 << 10
 var (
 	uuidForm  = regexp.MustCompile(`^gpu-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	indexForm = regexp.MustCompile(`^(\d{1,4})(?::(\d{1,4}))?$`)
-	busForm   = regexp.MustCompile(`^(?:[0-9a-f]{4}){1,2}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]$`)
 )
-
-// CanonicalBusID writes a PCI address as NVML does: in upper case, with a domain of eight digits.
-// It is empty for text that is not one.
-func CanonicalBusID(text string) string {
-	if !busForm.MatchString(strings.ToLower(text)) {
-		return ""
-	}
-	return strings.Repeat("0", len("00000000:00:00.0")-len(text)) + strings.ToUpper(text)
-}
 
 // Selector names one GPU.
 type Selector struct {
@@ -34,7 +26,7 @@ type Selector struct {
 
 type criteria struct {
 	uuid, busID  string
-	index, minor Opt[int]
+	index, minor gpu.Opt[int]
 }
 
 // ParseSelectors reads entries, each of which may hold several with commas between them.
@@ -51,11 +43,13 @@ func ParseSelectors(key string, entries []string) ([]Selector, error) {
 	var errs []error
 	seen := map[criteria]string{}
 	for text := range strings.SplitSeq(joined, ",") {
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			continue
 		}
 		c := parseCriteria(text)
-		switch first, again := seen[c]; {
+		first, again := seen[c]
+		switch {
 		case text == "auto":
 			errs = append(errs, fmt.Errorf(`%s: "auto" cannot be one entry among others`, key))
 		case c == criteria{}:
@@ -63,7 +57,8 @@ func ParseSelectors(key string, entries []string) ([]Selector, error) {
 		case again:
 			errs = append(errs, fmt.Errorf("%s: %q is a duplicate of %q", key, text, first))
 		default:
-			seen[c], selectors = text, append(selectors, Selector{text, c})
+			seen[c] = text
+			selectors = append(selectors, Selector{Text: text, criteria: c})
 		}
 	}
 	return selectors, errors.Join(errs...)
@@ -76,17 +71,27 @@ func parseCriteria(text string) criteria {
 	if m := indexForm.FindStringSubmatch(text); m != nil {
 		index, _ := strconv.Atoi(m[1])
 		minor, _ := strconv.Atoi(m[2])
-		return criteria{index: Some(index), minor: Opt[int]{V: minor, OK: m[2] != ""}}
+		return criteria{index: gpu.Some(index), minor: gpu.When(m[2] != "", minor)}
 	}
-	return criteria{busID: CanonicalBusID(text)}
+	return criteria{busID: gpu.CanonicalBusID(text)}
 }
 
-func (s Selector) matches(d Device) bool {
+// names reports whether the selector matches a GPU of which only the position is known.
+func (s Selector) names(at gpu.Position) bool {
+	return at.Index.OK && s.index == at.Index || at.BusID != "" && s.busID == at.BusID
+}
+
+// mayName reports whether the selector goes by something that the position does not tell.
+func (s Selector) mayName(at gpu.Position) bool {
+	return s.uuid != "" || s.index.OK && !at.Index.OK || s.busID != "" && at.BusID == ""
+}
+
+func (s Selector) matches(d gpu.Device) bool {
 	switch {
 	case s.uuid != "":
 		return strings.EqualFold(s.uuid, d.UUID)
 	case s.busID != "":
-		return s.busID == CanonicalBusID(d.BusID)
+		return s.busID == gpu.CanonicalBusID(d.BusID)
 	default:
 		return s.index.V == d.Index && (!s.minor.OK || s.minor == d.Minor)
 	}

@@ -1,0 +1,3 @@
+// Package inventory knows which GPUs should be on the node and which of them are to be read, and explains those that a
+// source did not find. It serves both sources. It does no I/O and reads no clock.
+package inventory
