@@ -60,33 +60,33 @@ func (l *Ledger) Fault(now time.Time, device gpu.Device) {
 }
 
 // Cards describes the GPUs for placing allocations.
-func (l *Ledger) Cards() []allocation.Card {
-	cards := make([]allocation.Card, 0, len(l.meters))
+func (l *Ledger) Cards() []allocation.GPU {
+	cards := make([]allocation.GPU, 0, len(l.meters))
 	for _, m := range l.meters {
-		card := allocation.Card{Device: m.device, Memory: m.capacity, Instances: m.layout, Watched: !m.presence.blind()}
+		card := allocation.GPU{Device: m.device, Memory: m.capacity, Instances: m.layout, Watched: !m.presence.blind()}
 		card.Partial, card.Renumbered = m.partial, m.firstIndex != m.device.Index
 		for _, other := range l.meters {
 			card.Displaced = card.Displaced || m.faulty && !other.faulty && other.device.Index == m.device.Index
 		}
 		cards = append(cards, card)
 	}
-	slices.SortFunc(cards, func(a, b allocation.Card) int { return byIndex(a.Device, b.Device) })
+	slices.SortFunc(cards, func(a, b allocation.GPU) int { return byIndex(a.Device, b.Device) })
 	return cards
 }
 
 // Places returns where each workload has had processes in this interval, by the key that name gives it.
-func (l *Ledger) Places(name func(workload.Identity) string) map[string][]allocation.Place {
-	places := map[string][]allocation.Place{}
+func (l *Ledger) Places(name func(workload.Identity) string) map[string][]allocation.DeviceID {
+	places := map[string][]allocation.DeviceID{}
 	for uuid, m := range l.meters {
 		for _, u := range m.presence.uses {
-			key, place := name(u.process.Workload), allocation.Place{GPU: uuid, Instance: u.instance}
+			key, place := name(u.process.Workload), allocation.DeviceID{GPU: uuid, Instance: u.instance}
 			if !slices.Contains(places[key], place) {
 				places[key] = append(places[key], place)
 			}
 		}
 	}
 	for _, list := range places {
-		slices.SortFunc(list, func(a, b allocation.Place) int {
+		slices.SortFunc(list, func(a, b allocation.DeviceID) int {
 			return cmp.Or(cmp.Compare(a.GPU, b.GPU), cmp.Compare(a.Instance.V, b.Instance.V))
 		})
 	}
@@ -100,9 +100,9 @@ func byIndex(a, b gpu.Device) int {
 // Settle ends the interval of each GPU in health, and returns their records in the order of their indexes.
 // A GPU that is waiting for its turn in a slow poll keeps its last record, and its interval goes on.
 func (l *Ledger) Settle(now time.Time, health map[string]gpu.Health, table allocation.Table) []GPU {
-	holdings := map[string][]allocation.Holding{}
-	for _, h := range table.Holdings {
-		holdings[h.Place.GPU] = append(holdings[h.Place.GPU], h)
+	holdings := map[string][]allocation.Allocation{}
+	for _, h := range table.Allocations {
+		holdings[h.Device.GPU] = append(holdings[h.Device.GPU], h)
 	}
 	gpus := make([]GPU, 0, len(health))
 	for uuid, state := range health {
@@ -118,7 +118,7 @@ func (l *Ledger) Settle(now time.Time, health map[string]gpu.Health, table alloc
 	return gpus
 }
 
-func (m *meter) settle(now time.Time, table *allocation.Table, holdings []allocation.Holding) GPU {
+func (m *meter) settle(now time.Time, table *allocation.Table, holdings []allocation.Allocation) GPU {
 	if m.latest == nil && m.lastRecord != nil {
 		return *m.lastRecord
 	}

@@ -21,7 +21,7 @@ type tenantAccount struct {
 	// open says that it is owed another record.
 	open bool
 	// holding and share are those of its last record.
-	holding   *allocation.Holding
+	holding   *allocation.Allocation
 	share     gpu.Num
 	unmanaged bool
 
@@ -36,7 +36,7 @@ type settlement struct {
 	table *allocation.Table
 }
 
-func (s *settlement) run(holdings []allocation.Holding) {
+func (s *settlement) run(holdings []allocation.Allocation) {
 	tenants := s.gather(holdings)
 	s.gpu.Held = gpu.Num{OK: s.table.Complete || len(holdings) > 0}
 	for i := range s.gpu.Instances {

@@ -20,7 +20,7 @@ type tenant struct {
 	key      tenantKey
 	identity workload.Identity
 	// holding is nil if it holds nothing there now, and account if it was not there in the interval before.
-	holding *allocation.Holding
+	holding *allocation.Allocation
 	account *tenantAccount
 	uses    []*use
 	// unmatched says that its processes may be among those whose containers have no name, or the other way round.
@@ -64,7 +64,7 @@ func (t *tenant) ledger() allocation.Usage {
 
 // gather returns a GPU's tenants in a fixed order: its holders, the owners of its processes, and those that were
 // there in the interval before.
-func (s *settlement) gather(holdings []allocation.Holding) []*tenant {
+func (s *settlement) gather(holdings []allocation.Allocation) []*tenant {
 	tenants := map[tenantKey]*tenant{}
 	get := func(instance gpu.Opt[int], id workload.Identity) *tenant {
 		key := tenantKey{instance, id.Key()}
@@ -77,7 +77,7 @@ func (s *settlement) gather(holdings []allocation.Holding) []*tenant {
 		return t
 	}
 	for i, h := range holdings {
-		get(h.Place.Instance, h.Workload).holding = &holdings[i]
+		get(h.Device.Instance, h.Workload).holding = &holdings[i]
 	}
 	if s.gpu.Read {
 		// The newest process comes first, so that a restarted container gets its new id.
@@ -117,14 +117,14 @@ func mayBe(id, holder workload.Identity) bool {
 
 // holderOf returns a process's workload. Providers know containers by name and cgroups know them by id, so where the
 // names cannot be read, a process is matched to a holder by the ledger's PIDs or by being the only candidate.
-func holderOf(u *use, uses []*use, holdings []allocation.Holding) workload.Identity {
+func holderOf(u *use, uses []*use, holdings []allocation.Allocation) workload.Identity {
 	id := u.process.Workload
 	if !nameless(id) {
 		return id
 	}
-	var candidates []allocation.Holding
+	var candidates []allocation.Allocation
 	for _, h := range holdings {
-		if h.Place.Instance != u.instance || !mayBe(id, h.Workload) {
+		if h.Device.Instance != u.instance || !mayBe(id, h.Workload) {
 			continue
 		}
 		if slices.Contains(h.Used.PIDs, u.process.PID) {

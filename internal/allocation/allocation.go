@@ -93,8 +93,8 @@ type Claim struct {
 	// Grain makes Share a memory limit, rounded down to a multiple of this many bytes.
 	Grain  float64
 	Limits Limits
-	// Ledger is known where the virtualizer keeps one.
-	Ledger gpu.Opt[[]Slot]
+	// Slots is known where the virtualizer keeps one.
+	Slots gpu.Opt[[]Slot]
 	// Defect says why the claim could not be read. It is reported if the workload is still there.
 	Defect string
 }

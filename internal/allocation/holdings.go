@@ -27,14 +27,14 @@ func (m *merge) settle(key string, claims []Claim) {
 		}
 	}
 	m.doubt = m.doubt || !top.OK
-	first := len(m.Holdings)
+	first := len(m.Allocations)
 	for i := range claims {
 		if c := &claims[i]; c.Authority == top.V && c.Defect == "" && !c.Void {
 			m.hold(key, c, first)
 		}
 	}
 	for i := range claims {
-		if c := &claims[i]; c.Ledger.OK {
+		if c := &claims[i]; c.Slots.OK {
 			m.addLedger(c, first, top.V)
 		}
 	}
@@ -56,19 +56,19 @@ func (m *merge) hold(key string, c *Claim, first int) {
 	}
 	card, place := m.find(c.Target)
 	if card == nil {
-		m.doubt = m.doubt || slices.ContainsFunc(m.cards, func(card Card) bool { return card.Partial })
+		m.doubt = m.doubt || slices.ContainsFunc(m.cards, func(card GPU) bool { return card.Partial })
 		m.Problems = append(m.Problems, gpu.Problem{
 			Subject: c.Provider + " device of " + key, Severity: gpu.Note,
 			Cause: fmt.Sprintf("%s holds a device by %s's account that the receiver does not read.", key, c.Provider),
 		})
 		return
 	}
-	places := []Place{place}
+	places := []DeviceID{place}
 	// The holder of a card that is split by MIG can work only on its instances.
 	if !place.Instance.OK && len(card.Instances) > 0 && c.Mode != XGPU {
 		places = nil
 		for _, in := range card.Instances {
-			places = append(places, Place{place.GPU, gpu.Some(in.ID)})
+			places = append(places, DeviceID{place.GPU, gpu.Some(in.ID)})
 		}
 	}
 	for _, place := range places {
@@ -106,8 +106,8 @@ func (m *merge) float(key string, c *Claim, first int) {
 	}
 }
 
-func (m *merge) place(c *Claim, card *Card, place Place, first int) {
-	h := Holding{Workload: c.Workload, Place: place, Provider: c.Provider, Mode: c.Mode, Limits: c.Limits}
+func (m *merge) place(c *Claim, card *GPU, place DeviceID, first int) {
+	h := Allocation{Workload: c.Workload, Device: place, Provider: c.Provider, Mode: c.Mode, Limits: c.Limits}
 	memory := card.memoryOf(place)
 	if c.Grain > 0 && memory.OK {
 		h.Limits.Memory = gpu.Some(math.Floor(c.Share.V*memory.V/c.Grain) * c.Grain)
@@ -123,7 +123,7 @@ func (m *merge) place(c *Claim, card *Card, place Place, first int) {
 	}
 	// Several compute instances of one place make one holding.
 	if have := m.holding(first, place); have == nil {
-		m.Holdings = append(m.Holdings, h)
+		m.Allocations = append(m.Allocations, h)
 	} else if c.Mode != XGPU {
 		if have.Share = gpu.Sum(have.Share, h.Share); have.Share.V > 1-1e-9 {
 			have.Share.V = 1
@@ -132,10 +132,10 @@ func (m *merge) place(c *Claim, card *Card, place Place, first int) {
 }
 
 // holding finds a place among the holdings from first on.
-func (m *merge) holding(first int, place Place) *Holding {
-	for i := first; i < len(m.Holdings); i++ {
-		if m.Holdings[i].Place == place {
-			return &m.Holdings[i]
+func (m *merge) holding(first int, place DeviceID) *Allocation {
+	for i := first; i < len(m.Allocations); i++ {
+		if m.Allocations[i].Device == place {
+			return &m.Allocations[i]
 		}
 	}
 	return nil
@@ -157,7 +157,7 @@ func (m *merge) addLedger(c *Claim, first int, top Authority) {
 		return
 	}
 	u := Usage{Kept: true, Memory: gpu.Some(0.0), Compute: gpu.Some(0.0)}
-	for _, s := range c.Ledger.V {
+	for _, s := range c.Slots.V {
 		if m.live(s, c.Workload, card.Watched) {
 			u.Memory, u.Compute, u.PIDs = gpu.Sum(u.Memory, s.Memory), gpu.Sum(u.Compute, s.Compute), append(u.PIDs, s.PID)
 		}
@@ -167,14 +167,14 @@ func (m *merge) addLedger(c *Claim, first int, top Authority) {
 
 // demoteRivals deals with workloads that are each said to hold all of one place. They share it, in unknown parts.
 func (m *merge) demoteRivals() {
-	whole := map[Place]int{}
-	for i := range m.Holdings {
-		if h := &m.Holdings[i]; h.Whole() {
-			whole[h.Place]++
+	whole := map[DeviceID]int{}
+	for i := range m.Allocations {
+		if h := &m.Allocations[i]; h.Whole() {
+			whole[h.Device]++
 		}
 	}
-	for i := range m.Holdings {
-		if h := &m.Holdings[i]; h.Whole() && whole[h.Place] > 1 {
+	for i := range m.Allocations {
+		if h := &m.Allocations[i]; h.Whole() && whole[h.Device] > 1 {
 			h.Mode, h.Share = TimeSlicing, gpu.Num{}
 		}
 	}

@@ -14,7 +14,7 @@ type Merger struct {
 	// finished holds the workloads that have only left a folder behind, so that an outage does not bring them back.
 	finished map[string]bool
 	// placed holds where claims were found that may not show it again: floating ones, and those by index.
-	placed map[string][]Place
+	placed map[string][]DeviceID
 	// uids holds the pods that were claimed by name alone, and the UID that each was found to have, if any.
 	uids map[workload.PodName]string
 }
@@ -23,17 +23,17 @@ type Merger struct {
 type merge struct {
 	Table
 	before, after Merger
-	cards         []Card
+	cards         []GPU
 	active        []map[workload.PodName]bool
 	// doubt says that some GPU may be less free than it looks.
 	doubt bool
 }
 
 // Merge returns one holding for each workload and place.
-func (mr *Merger) Merge(reports []Report, cards []Card, host Host) Table {
+func (mr *Merger) Merge(reports []Report, cards []GPU, host Host) Table {
 	m := merge{
 		Table: Table{host: host, known: map[string]workload.Identity{}, Virtualizer: mr.virtualizer}, before: *mr, cards: cards,
-		after: Merger{finished: map[string]bool{}, placed: map[string][]Place{}, uids: map[workload.PodName]string{}},
+		after: Merger{finished: map[string]bool{}, placed: map[string][]DeviceID{}, uids: map[workload.PodName]string{}},
 	}
 	m.takeFacts(reports)
 	byWorkload := map[string][]Claim{}
@@ -105,14 +105,14 @@ func (m *merge) current(c *Claim, stale bool) bool {
 		return true
 	default:
 		// Without a list of pods, only a process shows that a folder is not left over.
-		return slices.ContainsFunc(c.Ledger.V, func(s Slot) bool { return m.live(s, c.Workload, false) }) ||
+		return slices.ContainsFunc(c.Slots.V, func(s Slot) bool { return m.live(s, c.Workload, false) }) ||
 			len(m.host.Places(c.Workload)) > 0
 	}
 }
 
 // runs reports whether a process of the claim's workload is known to be alive.
 func (m *merge) runs(c *Claim) bool {
-	return slices.ContainsFunc(c.Ledger.V, func(s Slot) bool {
+	return slices.ContainsFunc(c.Slots.V, func(s Slot) bool {
 		owner, alive := m.host.Owner(s.PID)
 		return s.PID > 0 && alive.V && owner.PodUID == c.Workload.PodUID
 	})

@@ -119,7 +119,7 @@ func (j *job) report(now time.Time) Report {
 		r = j.last
 		r.Complete, r.Active, r.Claims, r.Problems = false, nil, slices.Clone(r.Claims), slices.Clone(r.Problems)
 		for i := range r.Claims {
-			r.Claims[i].Ledger = gpu.Opt[[]Slot]{}
+			r.Claims[i].Slots = gpu.Opt[[]Slot]{}
 		}
 	}
 	r.stale = j.last.Complete || len(j.last.Claims) > 0

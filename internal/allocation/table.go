@@ -5,14 +5,14 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// Place is a GPU, or a MIG instance of it.
-type Place struct {
+// DeviceID is a GPU, or a MIG instance of it.
+type DeviceID struct {
 	GPU      string
 	Instance gpu.Opt[int]
 }
 
-// Card is a GPU, as far as claims can refer to it.
-type Card struct {
+// GPU is a GPU, as far as claims can refer to it.
+type GPU struct {
 	Device    gpu.Device
 	Memory    gpu.Num
 	Instances []gpu.Instance
@@ -35,13 +35,13 @@ type Host interface {
 	// Owner returns the workload of a live process. It is unknown where PIDs cannot be looked up.
 	Owner(pid int) (id workload.Identity, alive gpu.Opt[bool])
 	// Places returns where a workload has had processes in this interval, in a fixed order.
-	Places(workload.Identity) []Place
+	Places(workload.Identity) []DeviceID
 }
 
-// Holding is what one workload holds of one place.
-type Holding struct {
+// Allocation is what one workload holds of one place.
+type Allocation struct {
 	Workload workload.Identity
-	Place    Place
+	Device   DeviceID
 	Provider string
 	Mode     Mode
 	// Share is of the place.
@@ -52,7 +52,7 @@ type Holding struct {
 }
 
 // Whole reports whether it is all of its place, and exclusive.
-func (h *Holding) Whole() bool {
+func (h *Allocation) Whole() bool {
 	return h.Mode == Exclusive || h.Mode == MIG && h.Share == gpu.Some(1.0)
 }
 
@@ -66,10 +66,10 @@ type Usage struct {
 
 // Table is who holds what on a node.
 type Table struct {
-	Holdings []Holding
+	Allocations []Allocation
 	// Pending counts the xGPUs whose card is not known yet.
 	Pending int
-	// Complete says that what is not in Holdings is not held.
+	// Complete says that what is not in Allocations is not held.
 	Complete    bool
 	Virtualizer bool
 	Problems    []gpu.Problem

@@ -8,10 +8,10 @@ import (
 )
 
 // find returns the place that a target names, and its card; nil if this node has none.
-func (m *merge) find(t Target) (*Card, Place) {
+func (m *merge) find(t Target) (*GPU, DeviceID) {
 	for i := range m.cards {
 		card := &m.cards[i]
-		place, onCard := Place{GPU: card.Device.UUID}, t.isOn(card)
+		place, onCard := DeviceID{GPU: card.Device.UUID}, t.isOn(card)
 		if onCard && !t.Instance.OK && !t.Placement.OK {
 			return card, place
 		}
@@ -23,10 +23,10 @@ func (m *merge) find(t Target) (*Card, Place) {
 			}
 		}
 	}
-	return nil, Place{}
+	return nil, DeviceID{}
 }
 
-func (t Target) isOn(card *Card) bool {
+func (t Target) isOn(card *GPU) bool {
 	// A GPU that is gone keeps its old numbers, which another may have now.
 	numbered := t.Minor.OK && t.Minor == card.Device.Minor || t.Index == gpu.Some(card.Device.Index)
 	return t.UUID == card.Device.UUID || numbered && !card.Displaced
@@ -34,7 +34,7 @@ func (t Target) isOn(card *Card) bool {
 
 // undecidable reports whether a target names a device in a way that cannot be followed here.
 func (m *merge) undecidable(t Target) bool {
-	return slices.ContainsFunc(m.cards, func(card Card) bool {
+	return slices.ContainsFunc(m.cards, func(card GPU) bool {
 		// Whoever wrote an index down may have counted before or after the change.
 		return t.Index.OK && card.Renumbered || slices.ContainsFunc(card.Instances, func(in gpu.Instance) bool {
 			nameless := slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == "" })
@@ -44,13 +44,13 @@ func (m *merge) undecidable(t Target) bool {
 }
 
 // cardOf returns the card of a place, or nil if the place is gone.
-func (m *merge) cardOf(p Place) *Card {
+func (m *merge) cardOf(p DeviceID) *GPU {
 	card, _ := m.find(Target{UUID: p.GPU, Instance: p.Instance})
 	return card
 }
 
 // partOf is the share of its place that a target is: less than all for one of several compute instances.
-func (c *Card) partOf(p Place, t Target) gpu.Num {
+func (c *GPU) partOf(p DeviceID, t Target) gpu.Num {
 	in := c.instance(p)
 	if len(in.Devices) < 2 || !strings.HasPrefix(t.UUID, "MIG-") {
 		return gpu.Some(1.0)
@@ -63,7 +63,7 @@ func (c *Card) partOf(p Place, t Target) gpu.Num {
 	return gpu.Num{}
 }
 
-func (c *Card) instance(p Place) gpu.Instance {
+func (c *GPU) instance(p DeviceID) gpu.Instance {
 	for _, in := range c.Instances {
 		if p.Instance == gpu.Some(in.ID) {
 			return in
@@ -72,7 +72,7 @@ func (c *Card) instance(p Place) gpu.Instance {
 	return gpu.Instance{}
 }
 
-func (c *Card) memoryOf(p Place) gpu.Num {
+func (c *GPU) memoryOf(p DeviceID) gpu.Num {
 	if p.Instance.OK {
 		return c.instance(p).MemoryTotal
 	}

@@ -38,7 +38,7 @@ func (n *Node) providers() []allocation.Provider {
 // tableHost answers the questions of one allocation table.
 type tableHost struct {
 	*Node
-	places map[string][]allocation.Place
+	places map[string][]allocation.DeviceID
 }
 
 func (h *tableHost) Learn(known []workload.Identity) { h.pods.Learn(known) }
@@ -58,7 +58,7 @@ func (h *tableHost) Owner(pid int) (workload.Identity, gpu.Opt[bool]) {
 	return p.Workload, gpu.Some(ok && !p.Gone)
 }
 
-func (h *tableHost) Places(id workload.Identity) []allocation.Place {
+func (h *tableHost) Places(id workload.Identity) []allocation.DeviceID {
 	// A container whose name cannot be read stands for any of its pod's.
 	anyOfPod := func(id workload.Identity) string { return "pod/" + id.PodUID }
 	if h.places == nil {

@@ -46,9 +46,9 @@ func lookup(pid int) (workload.Process, bool) {
 	return workload.Process{PID: pid, Workload: podOf(pid)}, pid < 40
 }
 
-func (host) Learn([]workload.Identity)                   {}
-func (host) Name(id workload.Identity) workload.Identity { return id }
-func (host) Places(workload.Identity) []allocation.Place { return nil }
+func (host) Learn([]workload.Identity)                      {}
+func (host) Name(id workload.Identity) workload.Identity    { return id }
+func (host) Places(workload.Identity) []allocation.DeviceID { return nil }
 
 func (host) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
 	return workload.Pod{UID: id.Pod}, gpu.Some(true)
@@ -102,7 +102,7 @@ func drawClaims(t *rapid.T, uuid string, mig bool) (claims []allocation.Claim) {
 			c.Mode, c.Share = allocation.TimeSlicing, gpu.Some(0.25)
 		case 2:
 			c.Mode, c.Authority, c.Limits = allocation.XGPU, allocation.FromFolder, allocation.NewLimits(8*gib, 50)
-			c.Ledger = gpu.Some([]allocation.Slot{{PID: n + 5, Memory: gpu.Some(8 * gib * share(t)), Compute: gpu.Some(share(t))}})
+			c.Slots = gpu.Some([]allocation.Slot{{PID: n + 5, Memory: gpu.Some(8 * gib * share(t)), Compute: gpu.Some(share(t))}})
 		}
 		claims = append(claims, c)
 	}

@@ -94,7 +94,7 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 	}
 	claims := make([]allocation.Claim, len(found))
 	for i, s := range found {
-		claim.Target, claim.Limits, claim.Ledger = allocation.Target{UUID: s.uuid}, s.limits, gpu.Some(s.slots)
+		claim.Target, claim.Limits, claim.Slots = allocation.Target{UUID: s.uuid}, s.limits, gpu.Some(s.slots)
 		claims[i] = claim
 	}
 	return claims
