@@ -17,10 +17,12 @@ func busyOf(r *gpu.Reading) gpu.Measure {
 		return r.Activity.Get(gpu.SMActive)
 	}
 	// Under MIG the graphics engine's figure cannot be trusted, so the card is the sum of its instances.
-	mean, seconds := gpu.Some(0.0), 0.0
+	mean := gpu.Some(0.0)
+	var seconds float64
 	for _, in := range r.Instances {
 		sm := in.Activity.Get(gpu.SMActive)
-		mean, seconds = gpu.Sum(mean, gpu.Product(sm.Mean(), in.Share)), max(seconds, sm.Seconds)
+		mean = gpu.Sum(mean, gpu.Product(sm.Mean(), in.Share))
+		seconds = max(seconds, sm.Seconds)
 	}
 	if !mean.OK {
 		return gpu.Measure{}

@@ -1,6 +1,3 @@
-// Package account turns readings, process owners and allocations into shares, sums and counters. It does no I/O.
-//
-// The device is measured; processes only decide the split. So measured parts never add up to more than their device.
 package account
 
 import (
@@ -48,7 +45,7 @@ type Instance struct {
 	Held gpu.Num
 }
 
-// Workload is one workload's record on one GPU or MIG instance. Its shares are of the whole card.
+// Workload is one workload's record on one GPU or MIG instance. Its shares are of the whole GPU.
 type Workload struct {
 	Identity workload.Identity
 	Instance gpu.Opt[int]
@@ -61,11 +58,11 @@ type Workload struct {
 	Provider string
 	Share    gpu.Num
 	Limits   allocation.Limits
-	// XGPU says that it is, or until it ended was, a slice with a memory limit.
+	// XGPU says that it is, or until it ended was, a virtualizer's slice with a memory limit.
 	XGPU bool
 
 	Memory, Compute gpu.Num
-	// Disputed says that Memory is unknown because its virtualizer's ledger holds more than the device does.
+	// Disputed says that Memory is unknown because its virtualizer reports more than the device holds.
 	Disputed bool
 	// SM and Tensor are those of its GPU or instance, where it is alone there.
 	SM, Tensor gpu.Num
@@ -81,22 +78,4 @@ type Process struct {
 	// Ended says that it has left the GPU.
 	Ended           bool
 	Memory, Compute gpu.Num
-}
-
-// Policy is how a card's xGPUs are isolated, numbered as in Huawei CCE.
-type Policy int
-
-// The policies.
-const (
-	MemoryIsolated Policy = iota
-	BothIsolated
-	NoXGPU
-)
-
-// XGPUs sums up the slices of one GPU.
-type XGPUs struct {
-	Count                 int
-	Memory, MemoryLimit   gpu.Num
-	Compute, ComputeLimit gpu.Num
-	Policy                Policy
 }

@@ -1,6 +1,8 @@
 package allocation
 
 import (
+	"cmp"
+
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
@@ -9,6 +11,17 @@ import (
 type DeviceID struct {
 	GPU      string
 	Instance gpu.Opt[int]
+}
+
+// ByInstance orders the devices of one GPU: the whole GPU, then its instances.
+func ByInstance(a, b gpu.Opt[int]) int {
+	return cmp.Or(cmp.Compare(gpu.Flag(a.OK), gpu.Flag(b.OK)), cmp.Compare(a.V, b.V))
+}
+
+// Sighting is a device on which a workload has had a process in this interval.
+type Sighting struct {
+	Workload *workload.Identity
+	Device   DeviceID
 }
 
 // GPU is a GPU, as far as claims can refer to it.

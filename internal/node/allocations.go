@@ -1,6 +1,9 @@
 package node
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/flexai"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/hami"
@@ -62,12 +65,20 @@ func (h *tableHost) Places(id workload.Identity) []allocation.DeviceID {
 	// A container whose name cannot be read stands for any of its pod's.
 	anyOfPod := func(id workload.Identity) string { return "pod/" + id.PodUID }
 	if h.places == nil {
-		h.places = h.ledger.Places(func(id workload.Identity) string {
-			if id = h.Name(id); id.Kind == workload.Kubernetes && id.ContainerName == "" {
-				return anyOfPod(id)
+		h.places = map[string][]allocation.DeviceID{}
+		for _, seen := range h.ledger.Sightings() {
+			named := h.Name(*seen.Workload)
+			key := named.Key()
+			if named.Kind == workload.Kubernetes && named.ContainerName == "" {
+				key = anyOfPod(named)
 			}
-			return id.Key()
-		})
+			h.places[key] = append(h.places[key], seen.Device)
+		}
+		for _, devices := range h.places {
+			slices.SortFunc(devices, func(a, b allocation.DeviceID) int {
+				return cmp.Or(cmp.Compare(a.GPU, b.GPU), allocation.ByInstance(a.Instance, b.Instance))
+			})
+		}
 	}
 	if places := h.places[id.Key()]; places != nil {
 		return places

@@ -46,20 +46,20 @@ func (n *Node) observe(now time.Time, r *gpu.Result) {
 	case r.Reading.Full:
 		n.observeReading(now, d, &r.Reading)
 	default:
-		n.ledger.Observe(now, d.device, &r.Reading, n.owners())
+		n.ledger.AddReading(now, n.observation(d.device, &r.Reading))
 	}
 }
 
 func (n *Node) observeFault(now time.Time, d *deviceState, r *gpu.Result) {
 	d.outcome = outcome{fault: r.Fault, cause: r.Cause, mig: d.mig}
-	n.ledger.Fault(now, d.device)
+	n.ledger.AddFault(now, d.device)
 	if r.Fault.Health() != gpu.Failed {
 		return
 	}
 	d.resumed = false
 	d.health.AddFault(r.Fault)
 	if r.Reading.Full {
-		n.ledger.Observe(now, d.device, &r.Reading, n.owners())
+		n.ledger.AddReading(now, n.observation(d.device, &r.Reading))
 	}
 	n.announce(now, d, d.cause)
 }
@@ -77,7 +77,7 @@ func (n *Node) observeReading(now time.Time, d *deviceState, r *gpu.Reading) {
 			" gives none of memory, power, temperature and utilization, so its health is not known. See what nvidia-smi shows for it."))
 	}
 	d.health.AddReading(now, r, n.cfg.Health.GracePeriod)
-	n.ledger.Observe(now, d.device, r, n.owners())
+	n.ledger.AddReading(now, n.observation(d.device, r))
 	// A GPU that gives no core reading has not shown that it is well again.
 	if r.Values.HasCoreReading() || d.health.Status().State == gpu.Failed {
 		n.announce(now, d, "")

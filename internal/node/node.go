@@ -86,7 +86,8 @@ type Node struct {
 	devices    map[string]*deviceState
 	// early holds the events of GPUs that have not been read yet.
 	early    []gpu.Event
-	ledger   account.Ledger
+	ledger   account.State
+	booted   time.Time
 	events   eventQueue
 	merger   allocation.Merger
 	proc     workload.Proc
@@ -111,13 +112,12 @@ func Start(cfg Config, options Options) *Node {
 		devices: map[string]*deviceState{},
 		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
 	}
-	n.ledger.DriverCounters = options.DriverCounters
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
 	if cfg.replays() {
 		n.noPIDs = nil
 	} else {
-		n.ledger.Booted = cfg.host().BootTime()
+		n.booted = cfg.host().BootTime()
 	}
 	selection, _ := cfg.Devices.selection() // Check has seen its errors.
 	n.inventory = inventory.New(selection, inventory.State{})

@@ -68,6 +68,6 @@ func (n *Node) sitOutPause() {
 		d.outcome = outcome{mig: d.mig}
 		d.resumed = true
 		d.health.ForgetEvents()
-		n.ledger.Fault(time.Now(), d.device)
+		n.ledger.AddFault(time.Now(), d.device)
 	}
 }

@@ -120,19 +120,24 @@ func (n *Node) setStatus(status gpu.Status) {
 	}
 	for _, d := range n.devices {
 		d.answeredAt = time.Time{}
-		n.ledger.Fault(time.Now(), d.device)
+		n.ledger.AddFault(time.Now(), d.device)
 	}
 }
 
-func (n *Node) owners() account.Owners {
-	switch {
-	case n.cfg.replays(): // Its PIDs are another machine's.
-		return func(pid int) (workload.Process, bool) {
-			return workload.Process{PID: pid, Workload: workload.Identity{Kind: workload.Host}}, true
+func (n *Node) observation(device gpu.Device, r *gpu.Reading) account.Observation {
+	owners := workload.Owners{Known: n.noPIDs == nil, ByPID: map[int]workload.Process{}}
+	lookUp := func(pid int) {
+		if n.cfg.replays() { // Its PIDs are another machine's.
+			owners.ByPID[pid] = workload.Process{PID: pid, Workload: workload.Identity{Kind: workload.Host}}
+		} else if process, found := n.resolver.Lookup(pid); found {
+			owners.ByPID[pid] = process
 		}
-	case n.noPIDs != nil:
-		return nil
-	default:
-		return n.resolver.Lookup
 	}
+	for _, p := range r.Processes {
+		lookUp(p.PID)
+	}
+	for _, s := range r.Samples {
+		lookUp(s.PID)
+	}
+	return account.Observation{Device: device, Reading: r, Owners: owners, DriverCounters: n.options.DriverCounters, Booted: n.booted}
 }

@@ -90,9 +90,9 @@ func (n *Node) snapshot(began, now time.Time, reports []allocation.Report) *Snap
 	health := n.health(now.Add(-max(2*n.options.Interval, now.Sub(began))))
 	var table allocation.Table
 	if len(health) > 0 {
-		table = n.merger.Merge(reports, n.ledger.Cards(), &tableHost{Node: n})
+		table = n.merger.Merge(reports, n.ledger.GPUs(), &tableHost{Node: n})
 	}
-	s.GPUs = n.ledger.Settle(now, health, table)
+	s.GPUs = n.ledger.EndInterval(now, health, &table)
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		n.devices[g.Device.UUID].describe(g, now)

@@ -35,7 +35,7 @@ func (n *Node) hear(now time.Time, e gpu.Event, pausing bool) {
 		if d.mig { // Some libraries say instance 0 where they mean none.
 			report.Instance = e.Instance
 		}
-		report.Workload.V, report.Workload.OK = n.ledger.SoleWorkload(e.UUID, report.Instance)
+		report.Workload = n.ledger.SoleWorkload(e.UUID, report.Instance)
 		n.events.addXid(Event{Time: now, Device: d.device, Xid: report})
 	}
 	if xid.Fatal() && !pausing {

@@ -14,8 +14,8 @@ type Process struct {
 	Workload    Identity
 	// Gone says that the process has exited since it was last looked up.
 	Gone bool
-	// Usurper says that another workload had this PID when it was last looked up.
-	Usurper bool
+	// Reused says that another workload had this PID when it was last looked up.
+	Reused bool
 }
 
 type cached struct {
@@ -74,7 +74,7 @@ func (r *Resolver) Lookup(pid int) (Process, bool) {
 	} else if known == nil {
 		return Process{}, false
 	} else {
-		known.Usurper = false
+		known.Reused = false
 	}
 	known.round, known.Gone = r.round, !exists
 	if exists {
@@ -99,7 +99,7 @@ func (r *Resolver) read(pid int, s Stat, previous *cached) *cached {
 		}
 	}
 	r.name(&p.Workload)
-	p.Usurper = previous != nil && previous.Workload.Key() != p.Workload.Key()
+	p.Reused = previous != nil && previous.Workload.Key() != p.Workload.Key()
 	return &cached{Process: p}
 }
 

@@ -53,9 +53,9 @@ func TestReusedPIDDoesNotInheritItsOwner(t *testing.T) {
 	h.process(200, "S", "/docker/"+idB)
 	p, _ = h.lookup(time.Second)
 	assert.Equal(t, idB, p.Workload.ContainerID)
-	assert.True(t, p.Usurper)
+	assert.True(t, p.Reused)
 	p, _ = h.lookup(time.Second)
-	assert.False(t, p.Usurper)
+	assert.False(t, p.Reused)
 }
 
 func TestExitedProcessKeepsItsOwnerForAWhile(t *testing.T) {

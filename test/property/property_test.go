@@ -42,8 +42,12 @@ func podOf(n int) workload.Identity {
 	return workload.Identity{Kind: workload.Kubernetes, Namespace: "ns", Pod: fmt.Sprint(n % 5), PodUID: fmt.Sprint(n % 5), ContainerName: "c"}
 }
 
-func lookup(pid int) (workload.Process, bool) {
-	return workload.Process{PID: pid, Workload: podOf(pid)}, pid < 40
+func owners() workload.Owners {
+	o := workload.Owners{Known: true, ByPID: map[int]workload.Process{}}
+	for pid := range 40 {
+		o.ByPID[pid] = workload.Process{PID: pid, Workload: podOf(pid)}
+	}
+	return o
 }
 
 func (host) Learn([]workload.Identity)                      {}
@@ -127,20 +131,20 @@ func drawHistory(t *rapid.T) []scrape {
 
 // replay returns each interval's records.
 func replay(history []scrape) (records [][]account.GPU) {
-	var ledger account.Ledger
+	var ledger account.State
 	var merger allocation.Merger
 	for n, s := range history {
 		now, health := time.Unix(int64(10*n), 0), map[string]gpu.Health{}
 		for _, r := range s.results {
 			if health[r.Device.UUID] = gpu.Healthy; r.Fault == gpu.NoFault {
-				ledger.Observe(now, r.Device, &r.Reading, lookup)
+				ledger.AddReading(now, account.Observation{Device: r.Device, Reading: &r.Reading, Owners: owners()})
 			} else {
-				ledger.Fault(now, r.Device)
+				ledger.AddFault(now, r.Device)
 				health[r.Device.UUID] = gpu.Failed
 			}
 		}
-		table := merger.Merge([]allocation.Report{{Claims: s.claims, Complete: true, Virtualizer: true}}, ledger.Cards(), host{})
-		records = append(records, ledger.Settle(now, health, table))
+		table := merger.Merge([]allocation.Report{{Claims: s.claims, Complete: true, Virtualizer: true}}, ledger.GPUs(), host{})
+		records = append(records, ledger.EndInterval(now, health, &table))
 	}
 	return records
 }
