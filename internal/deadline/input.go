@@ -22,6 +22,7 @@ type Input[T any] struct {
 	mu      sync.Mutex
 	running *read[T]
 	last    Answer[T]
+	closed  bool
 }
 
 type read[T any] struct {
@@ -49,10 +50,11 @@ func (a Answer[T]) Current() bool { return !a.Late && a.Err == nil && !a.Time.Is
 // Start begins a read, unless one is running.
 func (in *Input[T]) Start(get func() (T, error)) { in.start(get) }
 
+// start returns the read that is running, if any, and whether it is the caller's own.
 func (in *Input[T]) start(get func() (T, error)) (running *read[T], own bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.running != nil {
+	if in.running != nil || in.closed {
 		return in.running, false
 	}
 	in.running = &read[T]{began: time.Now(), done: make(chan struct{})}
@@ -100,7 +102,7 @@ func (in *Input[T]) Await(ctx context.Context) Answer[T] {
 func (in *Input[T]) Read(ctx context.Context, get func() (T, error)) (T, error) {
 	for {
 		r, own := in.start(get)
-		if !in.wait(ctx, r) {
+		if r == nil || !in.wait(ctx, r) {
 			var nothing T
 			return nothing, ErrLate
 		}
@@ -116,16 +118,20 @@ func (in *Input[T]) Stuck() bool {
 	return r != nil && time.Since(r.began) > reportAfter
 }
 
-// Then calls f in the background, as soon as no read is running. The channel is closed when f has returned.
-func (in *Input[T]) Then(f func()) <-chan struct{} {
-	r, _ := in.state()
+// Close lets no further read begin, and calls release in the background as soon as none is running.
+// The channel is closed when that has returned.
+func (in *Input[T]) Close(release func()) <-chan struct{} {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.closed = true
+	r := in.running
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		if r != nil {
 			<-r.done
 		}
-		f()
+		release()
 	}()
 	return done
 }

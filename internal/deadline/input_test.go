@@ -40,7 +40,7 @@ func TestHungInputCostsOneWaitAndOneRead(t *testing.T) {
 		time.Sleep(3 * time.Second)
 		assert.True(t, input.Stuck())
 
-		<-input.Then(func() {})
+		<-input.Close(func() {})
 		assert.Equal(t, deadline.Answer[int]{Value: 2, Time: began}, input.Await(t.Context()))
 		assert.False(t, input.Stuck())
 	})
@@ -63,7 +63,7 @@ func TestEndOfTheContextEndsTheWait(t *testing.T) {
 		defer cancel()
 		_, err := input.Read(ctx, after(2*time.Second, 1))
 		assert.ErrorIs(t, err, deadline.ErrLate)
-		<-input.Then(func() {})
+		<-input.Close(func() {})
 	})
 }
 
