@@ -13,11 +13,11 @@ import (
 	"go.opentelemetry.io/collector/receiver/receivertest"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
@@ -50,7 +50,7 @@ func measures(signals []gpu.Signal) gpu.Activity {
 }
 
 // fullSnapshot knows the readings of the enabled rows, and all that is worked out.
-func fullSnapshot(devices deviceMetrics) *node.Snapshot {
+func fullSnapshot(devices deviceMetrics) *decide.Snapshot {
 	one := gpu.Some(1.0)
 	g := account.GPU{
 		Device: gpu.Device{UUID: "GPU-0"}, Health: gpu.Healthy, Issues: []health.Issue{{Reason: "lost"}},
@@ -73,7 +73,7 @@ func fullSnapshot(devices deviceMetrics) *node.Snapshot {
 	w.Limits.Compute = one
 	g.Workloads = []account.Workload{w}
 
-	return &node.Snapshot{
+	return &decide.Snapshot{
 		GPUs:   []account.GPU{g},
 		System: host.Usage{CPUs: one, Memory: one, Modes: []host.Part{{Name: "user"}}, States: []host.Part{{Name: "used"}}},
 		Summary: account.Summary{

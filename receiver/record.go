@@ -7,9 +7,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 )
 
 // recorder turns snapshots into metrics.
@@ -30,7 +30,7 @@ func newRecorder(cfg *Config, settings otelreceiver.Settings) *recorder {
 	return &recorder{cfg: cfg, mb: mb, devices: newDeviceMetrics(&cfg.Metrics, mb), series: newSeriesTracker(cfg.PointAttributes)}
 }
 
-func (r *recorder) record(s *node.Snapshot) pmetric.Metrics {
+func (r *recorder) record(s *decide.Snapshot) pmetric.Metrics {
 	r.out = pmetric.NewMetrics()
 	r.scraped = pcommon.NewTimestampFromTime(s.Time)
 	r.now = r.scraped

@@ -9,10 +9,10 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 )
 
 var healthSeverities = map[gpu.Health]plog.SeverityNumber{
@@ -32,7 +32,7 @@ type details struct {
 	workload pcommon.Map
 }
 
-func (r eventRecorder) record(id node.Identity, events []node.Event) plog.Logs {
+func (r eventRecorder) record(id decide.Identity, events []decide.Event) plog.Logs {
 	out, now := plog.NewLogs(), pcommon.NewTimestampFromTime(time.Now())
 	for i := range events {
 		e := &events[i]
@@ -59,7 +59,7 @@ func (r eventRecorder) record(id node.Identity, events []node.Event) plog.Logs {
 	return out
 }
 
-func (r eventRecorder) recordXid(e *node.Event) details {
+func (r eventRecorder) recordXid(e *decide.Event) details {
 	x, d := e.Xid, details{severity: plog.SeverityNumberWarn, workload: pcommon.NewMap()}
 	if x.Fatal() {
 		d.severity = plog.SeverityNumberError
@@ -85,7 +85,7 @@ func (r eventRecorder) recordXid(e *node.Event) details {
 	return d
 }
 
-func (r eventRecorder) recordChange(e *node.Event) details {
+func (r eventRecorder) recordChange(e *decide.Event) details {
 	c := e.Change
 	var options []metadata.EventAttributeOption
 	if c.Previous != "" {

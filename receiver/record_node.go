@@ -1,10 +1,10 @@
 package receiver
 
 import (
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 )
 
 var (
@@ -14,7 +14,7 @@ var (
 	countedStates = []gpu.Health{gpu.Healthy, gpu.Degraded, gpu.Failed, gpu.Unknown, gpu.Asleep}
 )
 
-func (r *recorder) recordNode(s *node.Snapshot) {
+func (r *recorder) recordNode(s *decide.Snapshot) {
 	r.startAt(s.Start)
 	mb := r.mb
 	sum := &s.Summary

@@ -5,9 +5,9 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -33,7 +33,7 @@ type resource struct {
 	proc  workload.Process
 }
 
-func resourceOf(cfg *Config, s node.Identity) resource {
+func resourceOf(cfg *Config, s decide.Identity) resource {
 	r := resource{id: s.Name, node: s.Name, cluster: cfg.ClusterName, kubernetes: s.Kubernetes}
 	for _, address := range s.Addresses {
 		r.addresses = append(r.addresses, address)

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/component/componentstatus"
 	otelreceiver "go.opentelemetry.io/collector/receiver"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 )
@@ -62,7 +63,7 @@ func (w *watch) start(host component.Host) error {
 	if err != nil {
 		return err
 	}
-	options := node.Options{Interval: w.cfg.CollectionInterval, Events: w.logs, Logger: w.settings.Logger, Observer: telemetry{counters}}
+	options := node.Options{Interval: w.cfg.CollectionInterval, Events: w.logs, Logger: w.settings.Logger, Counters: telemetry{counters}}
 	if w.metrics {
 		m := &w.cfg.Metrics
 		options.Wanted = wanted(m, w.devices)
@@ -85,12 +86,13 @@ func (w *watch) leave() error {
 	if delete(w.owner.watches, w.cfg); w.node == nil {
 		return nil
 	}
-	return w.node.Close()
+	w.node.Close()
+	return nil
 }
 
 // review logs a snapshot's new problems, except for errors, which it returns, and reports the component's status.
 // That is an error only while no GPU can be read: a failed GPU is the receiver's news, not its fault.
-func (w *watch) review(s *node.Snapshot) []error {
+func (w *watch) review(s *decide.Snapshot) []error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	var causes []string

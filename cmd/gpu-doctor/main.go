@@ -154,6 +154,7 @@ func statusOf(r *report) int {
 // examine reports on the node once, or until ctx ends.
 func examine(ctx context.Context, cfg node.Config, o options, out io.Writer) (int, error) {
 	n := node.Start(cfg, nodeOptions(o))
+	defer n.Close()
 	var last *report
 	var err error
 	for last = range reports(ctx, n, o.interval) {
@@ -162,5 +163,5 @@ func examine(ctx context.Context, cfg node.Config, o options, out io.Writer) (in
 			break
 		}
 	}
-	return statusOf(last), errors.Join(err, n.Close())
+	return statusOf(last), err
 }

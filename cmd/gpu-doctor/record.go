@@ -54,6 +54,7 @@ func watchWhileRecording(ctx context.Context, cfg node.Config, o options, record
 	options.Wanted = gpu.Everything()
 	options.Recorder = recorder
 	n := node.Start(cfg, options)
+	defer n.Close()
 
 	var last *report
 	var err error
@@ -70,5 +71,5 @@ func watchWhileRecording(ctx context.Context, cfg node.Config, o options, record
 	if last != nil && !o.watch {
 		err = o.write(out, last)
 	}
-	return last, errors.Join(err, n.Close())
+	return last, err
 }

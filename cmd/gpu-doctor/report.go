@@ -9,9 +9,9 @@ import (
 	"unicode"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -87,7 +87,7 @@ func harmless(text string) string {
 	}, text)
 }
 
-func newReport(s *node.Snapshot) *report {
+func newReport(s *decide.Snapshot) *report {
 	r := &report{Node: harmless(s.Name), Time: s.Time, State: s.State, GPUs: []gpuReport{}, Problems: []problem{}}
 	r.Healthy = s.State == gpu.NodeOK && len(s.GPUs) > 0 && len(s.Unidentified) == 0
 	for i := range s.GPUs {
@@ -102,7 +102,7 @@ func newReport(s *node.Snapshot) *report {
 }
 
 // problemsOf adds ill health to what keeps data from being read. The gravest come first.
-func problemsOf(s *node.Snapshot) []gpu.Problem {
+func problemsOf(s *decide.Snapshot) []gpu.Problem {
 	var problems []gpu.Problem
 	for i := range s.GPUs {
 		g := &s.GPUs[i]

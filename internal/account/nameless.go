@@ -9,11 +9,6 @@ import (
 // Providers know containers by name, and cgroups know them by id. Where the kubelet's log folders cannot be read,
 // nothing links the two, and this file does what can be done without.
 
-// nameless reports whether a workload is a pod's container whose name could not be read.
-func nameless(id workload.Identity) bool {
-	return id.Kind == workload.Kubernetes && id.ContainerName == ""
-}
-
 // podOnDevice is a pod on one of a GPU's devices. An empty uid is for holders whose pod is known only by name.
 type podOnDevice struct {
 	instance gpu.Opt[int]
@@ -43,7 +38,7 @@ func newHolderMatcher(processes []*ProcessUse, allocations []*allocation.Allocat
 	seen := map[podOnDevice]bool{}
 	for _, use := range processes {
 		pod := podOnDevice{use.Instance, use.Process.Workload.PodUID}
-		if nameless(use.Process.Workload) && !seen[pod] {
+		if use.Process.Workload.Nameless() && !seen[pod] {
 			seen[pod] = true
 			m.namelessPods[use.Instance]++
 		}
@@ -70,7 +65,7 @@ func (m holderMatcher) addHolder(a *allocation.Allocation) {
 // being the only candidate.
 func (m holderMatcher) workloadOf(use *ProcessUse) workload.Identity {
 	id := use.Process.Workload
-	if !nameless(id) {
+	if !id.Nameless() {
 		return id
 	}
 	ownPod := podOnDevice{use.Instance, id.PodUID}
@@ -96,7 +91,7 @@ func (m holderMatcher) workloadOf(use *ProcessUse) workload.Identity {
 func (d *deviceInterval) markUnmatched() {
 	namelessPods := map[string]bool{}
 	for _, w := range d.workloads {
-		if nameless(w.identity) && len(w.processes) > 0 {
+		if w.identity.Nameless() && len(w.processes) > 0 {
 			uid := w.identity.PodUID
 			namelessPods[uid] = true
 			w.unmatched = d.holdingPods[uid] || d.holdingPods[""]

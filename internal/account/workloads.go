@@ -130,7 +130,7 @@ func (m *Meter) findWorkloads(table *allocation.Table, allocations []*allocation
 		return cmp.Or(cmp.Compare(b.Process.Started, a.Process.Started), cmp.Compare(a.Process.PID, b.Process.PID))
 	})
 	for _, use := range processes {
-		use.Process.Workload = table.Name(use.Process.Workload)
+		use.Process.Workload = table.Names.Name(use.Process.Workload)
 	}
 	matcher := newHolderMatcher(processes, allocations)
 	for _, use := range processes {

@@ -3,119 +3,135 @@ package allocation
 import (
 	"maps"
 	"slices"
+	"sync"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// Merger turns the providers' reports into tables. Its zero value is ready for use.
-type Merger struct {
-	// virtualizer stays set, since some leave no trace on the node between their slices.
-	virtualizer bool
-	// finished holds the workloads that have only left a folder behind, so that an outage does not bring them back.
-	finished map[string]bool
-	// placed holds where claims were found that may not show it again: floating ones, and those by index.
-	placed map[string][]DeviceID
-	// uids holds the pods that were claimed by name alone, and the UID that each was found to have, if any.
-	uids map[workload.PodName]string
+// State is what is remembered from one merge to the next. It is plain data, and its zero value is ready for use.
+type State struct {
+	// Virtualizer stays set, since some leave no trace on the node between their xGPUs.
+	Virtualizer bool
+	// Finished holds the workloads that have only left a folder behind, so that an outage does not bring them back.
+	Finished map[string]bool
+	// Located holds where claims were found that may not show it again: floating ones, and those by index.
+	Located map[string][]DeviceID
+	// PodUIDs holds the pods that were claimed by name alone, and the UID that each was found to have, if any.
+	PodUIDs map[string]string
 }
 
 // merge is the making of one table.
 type merge struct {
-	Table
-	before, after Merger
-	cards         []GPU
-	active        []map[workload.PodName]bool
+	table         Table
+	node          Node
+	before, after State
+	// inUse is worked out only if a claim needs it.
+	inUse func() devicesInUse
+	// active holds each provider's list of the pods that may hold a device.
+	active []map[workload.PodName]bool
 	// doubt says that some GPU may be less free than it looks.
 	doubt bool
 }
 
-// Merge returns one holding for each workload and place.
-func (mr *Merger) Merge(reports []Report, cards []GPU, host Host) Table {
+// Merge turns the providers' reports into one allocation for each workload and device.
+func (s *State) Merge(reports []Report, node Node) Table {
 	m := merge{
-		Table: Table{host: host, known: map[string]workload.Identity{}, Virtualizer: mr.virtualizer}, before: *mr, cards: cards,
-		after: Merger{finished: map[string]bool{}, placed: map[string][]DeviceID{}, uids: map[workload.PodName]string{}},
+		table:  Table{Virtualizer: s.Virtualizer, Names: node.Names},
+		node:   node,
+		before: *s,
+		after:  State{Finished: map[string]bool{}, Located: map[string][]DeviceID{}, PodUIDs: map[string]string{}},
+		inUse:  sync.OnceValue(node.devicesInUse),
 	}
-	m.takeFacts(reports)
+	for _, r := range reports {
+		m.addFacts(r)
+	}
+	byWorkload := m.currentClaims(reports)
+	for _, key := range slices.Sorted(maps.Keys(byWorkload)) {
+		w := workloadMerge{merge: &m, key: key}
+		w.resolve(byWorkload[key])
+		m.table.Allocations = append(m.table.Allocations, w.allocations...)
+	}
+	m.demoteRivals()
+
+	m.table.Complete = m.table.Complete && !m.doubt
+	m.after.Virtualizer = m.table.Virtualizer
+	*s = m.after
+	return m.table
+}
+
+// addFacts takes in all that a report says, other than its claims.
+func (m *merge) addFacts(r Report) {
+	m.table.Complete = m.table.Complete || r.Complete
+	m.table.Virtualizer = m.table.Virtualizer || r.Virtualizer
+	m.table.Problems = append(m.table.Problems, r.Problems...)
+	m.doubt = m.doubt || r.stale
+	if r.Active != nil {
+		m.active = append(m.active, r.Active)
+	}
+}
+
+// currentClaims returns the claims of the workloads that are there now, by workload.
+func (m *merge) currentClaims(reports []Report) map[string][]Claim {
 	byWorkload := map[string][]Claim{}
 	for _, r := range reports {
 		for _, c := range r.Claims {
-			if m.identify(&c) && m.current(&c, r.stale) {
-				key := c.Workload.Key()
+			id, ready := m.identify(c.Workload)
+			c.Workload = id
+			m.doubt = m.doubt || !ready
+			if ready && m.isCurrent(&c, r.stale) {
+				key := id.Key()
 				byWorkload[key] = append(byWorkload[key], c)
 			}
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(byWorkload)) {
-		m.settle(key, byWorkload[key])
-	}
-	m.demoteRivals()
-	m.Complete, m.after.virtualizer = m.Complete && !m.doubt, m.Virtualizer
-	*mr = m.after
-	return m.Table
+	return byWorkload
 }
 
-// takeFacts takes in all that the reports say, other than their claims.
-func (m *merge) takeFacts(reports []Report) {
-	var known []workload.Identity
-	for _, r := range reports {
-		m.Complete, m.Virtualizer, m.doubt = m.Complete || r.Complete, m.Virtualizer || r.Virtualizer, m.doubt || r.stale
-		m.Problems, known = append(m.Problems, r.Problems...), append(known, r.Known...)
-		if r.Active != nil {
-			m.active = append(m.active, r.Active)
-		}
-	}
-	for _, id := range known {
-		m.known[id.Key()] = id
-	}
-	m.host.Learn(known)
-}
-
-// identify names a claim's workload, and reports whether the claim is ready to count.
-func (m *merge) identify(c *Claim) bool {
-	if c.Workload.Kind != workload.Kubernetes || c.Workload.PodUID != "" {
-		c.Workload = m.Name(c.Workload)
-		return true
+// identify completes a claim's workload, and reports whether the claim is ready to count.
+func (m *merge) identify(id workload.Identity) (workload.Identity, bool) {
+	if id.Kind != workload.Kubernetes || id.PodUID != "" {
+		return m.node.Names.Name(id), true
 	}
 	// The kubelet lists a pod a moment before its UID can be read, and for a moment after.
-	name := c.Workload.PodName()
-	uid, seen := m.before.uids[name]
-	pod, there := m.host.Pod(c.Workload)
+	name := id.Namespace + "/" + id.Pod
+	uid, seenBefore := m.before.PodUIDs[name]
+	pod, there := m.node.Names.Pod(id)
 	if there.V {
 		uid = pod.UID
 	}
-	m.after.uids[name], c.Workload.PodUID = uid, uid
-	c.Workload = m.Name(c.Workload)
-	ready := uid != "" || seen || !there.OK
-	m.doubt = m.doubt || !ready
-	return ready
+	m.after.PodUIDs[name] = uid
+	id.PodUID = uid
+	return m.node.Names.Name(id), uid != "" || seenBefore || !there.OK
 }
 
-// current reports whether a claim's workload is still there. Folders and old reports can outlast their pods.
-func (m *merge) current(c *Claim, stale bool) bool {
-	if c.Authority != FromFolder && !stale || c.Workload.Kind != workload.Kubernetes {
+// isCurrent reports whether a claim's workload is still there. Folders and stale reports can outlast their pods.
+func (m *merge) isCurrent(c *Claim, stale bool) bool {
+	mayOutlastPod := c.Authority == FromFolder || stale
+	if !mayOutlastPod || c.Workload.Kind != workload.Kubernetes {
 		return true
 	}
-	_, there := m.host.Pod(c.Workload)
-	switch {
-	case there.OK && !there.V:
+	_, there := m.node.Names.Pod(c.Workload)
+	if there == gpu.Some(false) {
 		return false
-	case m.hasFinished(c.Workload) && !m.runs(c):
-		return false
-	case there.OK || c.Authority != FromFolder:
-		return true
-	default:
-		// Without a list of pods, only a process shows that a folder is not left over.
-		return slices.ContainsFunc(c.Slots.V, func(s Slot) bool { return m.live(s, c.Workload, false) }) ||
-			len(m.host.Places(c.Workload)) > 0
 	}
-}
-
-// runs reports whether a process of the claim's workload is known to be alive.
-func (m *merge) runs(c *Claim) bool {
-	return slices.ContainsFunc(c.Slots.V, func(s Slot) bool {
-		owner, alive := m.host.Owner(s.PID)
-		return s.PID > 0 && alive.V && owner.PodUID == c.Workload.PodUID
-	})
+	var runs, mayRun bool
+	for _, slot := range c.Slots.V {
+		answer := m.node.runsFor(slot, c.Workload)
+		runs = runs || answer.V
+		mayRun = mayRun || answer.V || !answer.OK
+	}
+	if m.hasFinished(c.Workload) {
+		m.after.Finished[c.Workload.Key()] = true
+		if !runs {
+			return false
+		}
+	}
+	if there.V || c.Authority != FromFolder {
+		return true
+	}
+	// Without a list of pods, only a process shows that a folder is not left over.
+	return mayRun || len(m.inUse().by(c.Workload)) > 0
 }
 
 // hasFinished reports whether a pod has ended, though its logs may still be there.
@@ -123,23 +139,30 @@ func (m *merge) hasFinished(id workload.Identity) bool {
 	if id.Pod == "" {
 		return false
 	}
-	key := id.Key()
-	finished := len(m.active) == 0 && m.before.finished[key]
+	if len(m.active) == 0 && m.before.Finished[id.Key()] {
+		return true
+	}
 	for _, active := range m.active {
-		finished = finished || !active[id.PodName()]
+		if !active[id.PodName()] {
+			return true
+		}
 	}
-	heir, there := m.host.Pod(workload.Identity{Kind: workload.Kubernetes, Namespace: id.Namespace, Pod: id.Pod})
-	if finished = finished || there.V && id.PodUID != "" && heir.UID != id.PodUID; finished {
-		m.after.finished[key] = true
-	}
-	return finished
+	namesake, there := m.node.Names.Pod(workload.Identity{Kind: workload.Kubernetes, Namespace: id.Namespace, Pod: id.Pod})
+	return there.V && id.PodUID != "" && namesake.UID != id.PodUID
 }
 
-// live reports whether a slot's process may still run. A killed process leaves its slot as it was.
-func (m *merge) live(s Slot, id workload.Identity, watched bool) bool {
-	if s.PID <= 0 {
-		return !watched // If it ran, the driver would list it.
+// demoteRivals deals with workloads that are each said to hold all of one device. They share it, in unknown parts.
+func (m *merge) demoteRivals() {
+	holders := map[DeviceID]int{}
+	for i := range m.table.Allocations {
+		if a := &m.table.Allocations[i]; a.Whole() {
+			holders[a.Device]++
+		}
 	}
-	owner, alive := m.host.Owner(s.PID)
-	return !alive.OK || alive.V && owner.PodUID == id.PodUID
+	for i := range m.table.Allocations {
+		if a := &m.table.Allocations[i]; a.Whole() && holders[a.Device] > 1 {
+			a.Mode = TimeSlicing
+			a.Share = gpu.Num{}
+		}
+	}
 }

@@ -7,52 +7,74 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-// find returns the place that a target names, and its card; nil if this node has none.
-func (m *merge) find(t Target) (*GPU, DeviceID) {
-	for i := range m.cards {
-		card := &m.cards[i]
-		place, onCard := DeviceID{GPU: card.Device.UUID}, t.isOn(card)
-		if onCard && !t.Instance.OK && !t.Placement.OK {
-			return card, place
+// Target names a GPU or a MIG instance in whichever way a provider knows it. Its zero value names none.
+type Target struct {
+	// UUID is a GPU's or a MIG device's.
+	UUID         string
+	Minor, Index gpu.Opt[int]
+	// Ordinal says that Index counts MIG devices too, in an order of the provider's own.
+	Ordinal bool
+	// Instance is a GPU instance's id, and Placement its first memory slice.
+	Instance, Placement gpu.Opt[int]
+}
+
+// find returns the device that a target names, and its GPU. That is nil if this node has none.
+func (n *Node) find(t Target) (*GPU, DeviceID) {
+	for i := range n.GPUs {
+		g := &n.GPUs[i]
+		if t.isOn(g) && !t.Instance.OK && !t.Placement.OK {
+			return g, DeviceID{GPU: g.Device.UUID}
 		}
-		for _, in := range card.Instances {
-			named := t.Instance == gpu.Some(in.ID) || t.Placement.OK && t.Placement == in.Placement
-			if onCard && named || t.UUID != "" && slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == t.UUID }) {
-				place.Instance = gpu.Some(in.ID)
-				return card, place
+		for j := range g.Instances {
+			if in := &g.Instances[j]; t.namesInstance(g, in) {
+				return g, DeviceID{GPU: g.Device.UUID, Instance: gpu.Some(in.ID)}
 			}
 		}
 	}
 	return nil, DeviceID{}
 }
 
-func (t Target) isOn(card *GPU) bool {
+func (t Target) isOn(g *GPU) bool {
+	numbered := t.Minor.OK && t.Minor == g.Device.Minor || t.Index == gpu.Some(g.Device.Index)
 	// A GPU that is gone keeps its old numbers, which another may have now.
-	numbered := t.Minor.OK && t.Minor == card.Device.Minor || t.Index == gpu.Some(card.Device.Index)
-	return t.UUID == card.Device.UUID || numbered && !card.Displaced
+	return t.UUID == g.Device.UUID || numbered && !g.Displaced
+}
+
+func (t Target) namesInstance(g *GPU, in *gpu.Instance) bool {
+	numbered := t.Instance == gpu.Some(in.ID) || t.Placement.OK && t.Placement == in.Placement
+	return numbered && t.isOn(g) || t.UUID != "" && hasMIGDevice(in, t.UUID)
+}
+
+func (t Target) isMIGUUID() bool { return strings.HasPrefix(t.UUID, "MIG-") }
+
+func hasMIGDevice(in *gpu.Instance, uuid string) bool {
+	return slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == uuid })
 }
 
 // undecidable reports whether a target names a device in a way that cannot be followed here.
-func (m *merge) undecidable(t Target) bool {
-	return slices.ContainsFunc(m.cards, func(card GPU) bool {
+func (n *Node) undecidable(t Target) bool {
+	for i := range n.GPUs {
+		g := &n.GPUs[i]
 		// Whoever wrote an index down may have counted before or after the change.
-		return t.Index.OK && card.Renumbered || slices.ContainsFunc(card.Instances, func(in gpu.Instance) bool {
-			nameless := slices.ContainsFunc(in.Devices, func(d gpu.MIGDevice) bool { return d.UUID == "" })
-			return nameless && strings.HasPrefix(t.UUID, "MIG-") || t.Ordinal || t.Placement.OK && t.isOn(&card) && !in.Placement.OK
-		})
-	})
+		if t.Index.OK && g.Renumbered {
+			return true
+		}
+		for j := range g.Instances {
+			in := &g.Instances[j]
+			lacksUUID := t.isMIGUUID() && hasMIGDevice(in, "")
+			lacksPlacement := t.Placement.OK && t.isOn(g) && !in.Placement.OK
+			if t.Ordinal || lacksUUID || lacksPlacement {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-// cardOf returns the card of a place, or nil if the place is gone.
-func (m *merge) cardOf(p DeviceID) *GPU {
-	card, _ := m.find(Target{UUID: p.GPU, Instance: p.Instance})
-	return card
-}
-
-// partOf is the share of its place that a target is: less than all for one of several compute instances.
-func (c *GPU) partOf(p DeviceID, t Target) gpu.Num {
-	in := c.instance(p)
-	if len(in.Devices) < 2 || !strings.HasPrefix(t.UUID, "MIG-") {
+// partOf is the share of its device that a target is: less than all for one of several compute instances.
+func (g *GPU) partOf(device DeviceID, t Target) gpu.Num {
+	in := g.instance(device)
+	if len(in.Devices) < 2 || !t.isMIGUUID() {
 		return gpu.Some(1.0)
 	}
 	for _, d := range in.Devices {
@@ -63,18 +85,18 @@ func (c *GPU) partOf(p DeviceID, t Target) gpu.Num {
 	return gpu.Num{}
 }
 
-func (c *GPU) instance(p DeviceID) gpu.Instance {
-	for _, in := range c.Instances {
-		if p.Instance == gpu.Some(in.ID) {
+func (g *GPU) instance(device DeviceID) gpu.Instance {
+	for _, in := range g.Instances {
+		if device.Instance == gpu.Some(in.ID) {
 			return in
 		}
 	}
 	return gpu.Instance{}
 }
 
-func (c *GPU) memoryOf(p DeviceID) gpu.Num {
-	if p.Instance.OK {
-		return c.instance(p).MemoryTotal
+func (g *GPU) memoryOf(device DeviceID) gpu.Num {
+	if device.Instance.OK {
+		return g.instance(device).MemoryTotal
 	}
-	return c.Memory
+	return g.Memory
 }

@@ -26,6 +26,17 @@ func (h Host) DriverGPUs() []string {
 	return busIDs
 }
 
+// SuspendedGPUs says, by bus id, whether each GPU is asleep. It covers the kernel module's GPUs, and any others given.
+func (h Host) SuspendedGPUs(others []string) map[string]bool {
+	suspended := map[string]bool{}
+	for _, busID := range append(h.DriverGPUs(), others...) {
+		if _, seen := suspended[busID]; !seen {
+			suspended[busID] = h.Suspended(busID)
+		}
+	}
+	return suspended
+}
+
 // Suspended reports whether the kernel has put a PCI device to sleep. Asking does not wake it.
 func (h Host) Suspended(busID string) bool {
 	// The kernel writes an address in lower case, with a domain of four digits.

@@ -146,6 +146,9 @@ func (c *Config) replays() bool { return c.SMI.File != "" }
 
 func (c *Config) host() host.Host { return host.Host{Root: c.RootPath} }
 
+// kubeletSocket is empty if the kubelet is not to be asked.
+func (c *Config) kubeletSocket() string { return c.onHost(c.Kubernetes.PodResourcesSocket) }
+
 // onHost returns where a path of the host is. An empty path stays empty.
 func (c *Config) onHost(path string) string {
 	if path == "" {
@@ -165,7 +168,8 @@ func checkHostPath(key, path, example string) error {
 
 const nodeNameVariable = "K8S_NODE_NAME"
 
-func (c *Config) nodeName() string {
+// NameOfNode is NodeName or its default.
+func (c *Config) NameOfNode() string {
 	for _, name := range []string{c.NodeName, os.Getenv(nodeNameVariable)} {
 		if name != "" {
 			return name

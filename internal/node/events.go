@@ -3,10 +3,11 @@ package node
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -17,30 +18,13 @@ const (
 	maxChanges = 4096
 )
 
-// Event is something that happened to a GPU. It has either an Xid or a Change.
-type Event struct {
-	Time   time.Time
-	Device gpu.Device
-	Xid    *XidReport
-	Change *HealthChange
-}
+// eventQueue holds events until they are taken. Adding never waits, and the queue does not grow with a storm.
+type eventQueue struct {
+	added chan struct{}
 
-// XidReport stands for one or more Xids of one code.
-type XidReport struct {
-	health.Xid
-	Code, Count int
-	Instance    gpu.Opt[int]
-	// Workload is known where only one can have been there.
-	Workload gpu.Opt[workload.Identity]
-}
-
-// HealthChange is a change of a GPU's state or of its reasons.
-type HealthChange struct {
-	health.Status
-	// Previous is empty for a GPU that was not seen before.
-	Previous gpu.Health
-	// Cause is the driver's error, if it gave one.
-	Cause string
+	mu      sync.Mutex
+	changes []decide.Event
+	xids    map[xidKey]*recentXid
 }
 
 type xidKey struct {
@@ -49,92 +33,107 @@ type xidKey struct {
 	code     int
 }
 
-// fold is an Xid that was reported lately.
-type fold struct {
-	// waiting holds the repeats since then, if any, and due is when they may go.
-	waiting *Event
+// recentXid is an Xid that has come lately.
+type recentXid struct {
+	// waiting holds the repeats since it was last taken, if any, and due is when they may go.
+	waiting *decide.Event
 	due     time.Time
 }
 
-// eventQueue holds events until they are taken. It never blocks the sampler, and does not grow with a storm.
-type eventQueue struct {
-	wanted  bool
-	changes []Event
-	folds   map[xidKey]*fold
-	added   chan struct{}
+func newEventQueue() *eventQueue {
+	return &eventQueue{xids: map[xidKey]*recentXid{}, added: make(chan struct{}, 1)}
 }
 
-func newEventQueue(wanted bool) eventQueue {
-	return eventQueue{wanted: wanted, folds: map[xidKey]*fold{}, added: make(chan struct{}, 1)}
-}
-
-func (q *eventQueue) wake() {
+func (q *eventQueue) add(events []decide.Event) {
+	if len(events) == 0 {
+		return
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, e := range events {
+		if e.Xid != nil {
+			q.addXid(e)
+		} else {
+			q.addChange(e)
+		}
+	}
 	select {
 	case q.added <- struct{}{}:
 	default:
 	}
 }
 
-func (q *eventQueue) addChange(e Event) {
-	if q.wanted {
-		q.changes = append(q.changes[max(len(q.changes)+1-maxChanges, 0):], e)
-		q.wake()
+func (q *eventQueue) addChange(e decide.Event) {
+	if len(q.changes) == maxChanges {
+		q.changes = q.changes[1:]
 	}
+	q.changes = append(q.changes, e)
 }
 
-func (q *eventQueue) addXid(e Event) {
-	if !q.wanted {
+func (q *eventQueue) addXid(e decide.Event) {
+	key := xidKey{uuid: e.Device.UUID, instance: e.Xid.Instance, code: e.Xid.Code}
+	if q.xids[key] == nil {
+		q.xids[key] = &recentXid{}
+	}
+	recent := q.xids[key]
+	if recent.waiting == nil {
+		recent.waiting = &e
 		return
 	}
-	key := xidKey{e.Device.UUID, e.Xid.Instance, e.Xid.Code}
-	if q.folds[key] == nil {
-		q.folds[key] = &fold{}
+	folded := recent.waiting.Xid
+	folded.Count += e.Xid.Count
+	sameWorkload := e.Xid.Workload.OK && e.Xid.Workload.V.Key() == folded.Workload.V.Key()
+	if !sameWorkload {
+		folded.Workload = gpu.Opt[workload.Identity]{}
 	}
-	if f := q.folds[key]; f.waiting == nil {
-		f.waiting = &e
-	} else if x := f.waiting.Xid; x.Workload.V.Key() == e.Xid.Workload.V.Key() && e.Xid.Workload.OK {
-		x.Count += e.Xid.Count
-	} else {
-		x.Count, x.Workload = x.Count+e.Xid.Count, gpu.Opt[workload.Identity]{}
-	}
-	q.wake()
 }
 
-// take returns the events that are due, or all of them, oldest first. folding says that more may fall due.
-func (q *eventQueue) take(now time.Time, all bool) (events []Event, folding bool) {
-	for key, f := range q.folds {
-		switch {
-		case now.Before(f.due) && !all:
-		case f.waiting == nil:
-			delete(q.folds, key)
-		default:
-			events, f.waiting, f.due = append(events, *f.waiting), nil, now.Add(foldFor)
+// next waits for events, and returns them oldest first. When ctx ends it returns all that are left.
+func (q *eventQueue) next(ctx context.Context) []decide.Event {
+	for ctx.Err() == nil {
+		events, folding := q.take(time.Now())
+		if len(events) > 0 {
+			return events
 		}
-	}
-	events, q.changes = append(events, q.changes...), nil
-	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
-	return events, len(q.folds) > 0
-}
-
-// NextEvents waits for events. When ctx ends it returns all that are left, which may be none.
-func (n *Node) NextEvents(ctx context.Context) (Identity, []Event) {
-	for {
-		n.mu.Lock()
-		ended := ctx.Err() != nil
-		events, folding := n.events.take(time.Now(), ended)
-		if len(events) > 0 || ended {
-			defer n.mu.Unlock()
-			return n.identity(), events
-		}
-		n.mu.Unlock()
-		var due <-chan time.Time
+		var recheck <-chan time.Time
 		if folding {
-			due = time.After(foldFor / 10)
+			recheck = time.After(foldFor / 10)
 		}
 		select {
 		case <-ctx.Done():
-		case <-n.events.added:
-		case <-due:
+		case <-q.added:
+		case <-recheck:
 		}
 	}
+	q.endFolding()
+	events, _ := q.take(time.Now())
+	return events
+}
+
+func (q *eventQueue) endFolding() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, recent := range q.xids {
+		recent.due = time.Time{}
+	}
+}
+
+// take returns the events that are due at a time. folding says that more may fall due.
+func (q *eventQueue) take(now time.Time) (events []decide.Event, folding bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for key, recent := range q.xids {
+		switch {
+		case now.Before(recent.due):
+		case recent.waiting == nil:
+			delete(q.xids, key)
+		default:
+			events = append(events, *recent.waiting)
+			*recent = recentXid{due: now.Add(foldFor)}
+		}
+	}
+	events = append(events, q.changes...)
+	q.changes = nil
+	slices.SortStableFunc(events, func(a, b decide.Event) int { return a.Time.Compare(b.Time) })
+	return events, len(q.xids) > 0
 }

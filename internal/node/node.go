@@ -1,24 +1,20 @@
-// Package node drives the sources, the providers and the accounting of one GPU node, and returns snapshots of it.
 package node
 
 import (
 	"context"
-	"os"
 	"sync"
 	"time"
 
 	"go.uber.org/zap"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
+
+// closeTimeout is how long Close waits for the source to let go of the driver.
+const closeTimeout = 3 * time.Second
 
 // Options are what a node's user decides, beyond the configuration.
 type Options struct {
@@ -34,115 +30,131 @@ type Options struct {
 	// Events says that NextEvents will be called.
 	Events bool
 	Logger *zap.Logger
-	// Observer may be nil.
-	Observer Observer
+	// Counters may be nil.
+	Counters Counters
 	// Recorder, if set, is given every call to NVML.
 	Recorder *recording.Writer
 }
 
-// Observer counts the node's own troubles. It is called from any goroutine.
-type Observer interface {
+// Counters count the receiver's own troubles. They are called from any goroutine.
+type Counters interface {
 	WorkerRestarted()
 	CallFailed(call string)
 	ProviderFailed(provider string)
 }
 
-type unobserved struct{}
+type noCounters struct{}
 
-func (unobserved) WorkerRestarted()      {}
-func (unobserved) CallFailed(string)     {}
-func (unobserved) ProviderFailed(string) {}
+func (noCounters) WorkerRestarted()      {}
+func (noCounters) CallFailed(string)     {}
+func (noCounters) ProviderFailed(string) {}
 
 // Node watches the GPUs of one machine.
 type Node struct {
-	cfg       Config
-	options   Options
-	name      string
-	addresses []string
-	start     time.Time
-
+	options Options
+	// ctx ends when the node is closed.
 	ctx    context.Context
 	cancel context.CancelFunc
-	// source and inventory belong to the sampler.
-	source    source.Source
-	inventory *inventory.Inventory
-	// polling is the context of its polls, which interrupt ends for a pause.
-	polling   context.Context
-	interrupt context.CancelFunc
-	// requests asks the sampler for a full poll. It closes each channel when that is done.
-	requests chan chan<- struct{}
-	stopped  chan struct{}
 
-	// collecting serializes Collect, and guards these two.
-	collecting sync.Mutex
-	poller     *allocation.Poller
-	system     host.UsageMeter
+	gatherer *gatherer
+	poller   *poller
+	events   *eventQueue
 
-	// mu guards what the sampler and Collect share. It is never held while waiting for the driver.
-	mu     sync.Mutex
-	status gpu.Status
-	// roundBegan is when the resolver's round began, or zero before a poll's first result.
-	roundBegan time.Time
-	devices    map[string]*deviceState
-	// early holds the events of GPUs that have not been read yet.
-	early    []gpu.Event
-	ledger   account.State
-	booted   time.Time
-	events   eventQueue
-	merger   allocation.Merger
-	proc     workload.Proc
-	pods     *workload.Pods
-	resolver *workload.Resolver
-	// noPIDs says why PIDs cannot be looked up, or is nil.
-	noPIDs error
+	mu      sync.Mutex
+	decider decide.Decider
 }
 
-// Start begins to watch the node. It cannot fail: what is missing shows in the snapshots.
+// Start begins to watch the node. It cannot fail, and waits for nothing: what is missing shows in the snapshots.
 func Start(cfg Config, options Options) *Node {
-	if options.Observer == nil {
-		options.Observer = unobserved{}
-	}
-	options.Wanted.Fields = options.Wanted.Fields.With(health.Fields()...)
-	options.Wanted.Xids = true
-	n := &Node{
-		events: newEventQueue(options.Events),
-		cfg:    cfg, options: options, name: cfg.nodeName(), addresses: host.Addresses(), system: host.UsageMeter{Root: cfg.RootPath},
-		start:    time.Now(),
-		requests: make(chan chan<- struct{}, 1), stopped: make(chan struct{}),
-		devices: map[string]*deviceState{},
-		proc:    workload.Proc{Root: cfg.RootPath}, pods: workload.NewPods(cfg.RootPath),
-	}
-	n.ctx, n.cancel = context.WithCancel(context.Background())
-	n.resolver, n.noPIDs = workload.NewResolver(n.proc, n.pods, options.ProcessOwners), n.proc.SharesPIDs()
-	if cfg.replays() {
-		n.noPIDs = nil
-	} else {
-		n.booted = cfg.host().BootTime()
-	}
-	selection, _ := cfg.Devices.selection() // Check has seen its errors.
-	n.inventory = inventory.New(selection, inventory.State{})
-	n.source = n.newSource()
-	n.poller = allocation.NewPoller(options.Observer.ProviderFailed, n.providers()...)
-	if options.System {
-		_, _ = n.system.Read() // The first interval begins here. A snapshot reports any error.
-	}
-	go n.sample()
+	n := newNode(&cfg, options)
+	n.start()
 	return n
 }
 
-func (n *Node) identity() Identity {
-	n.pods.Refresh()
-	return Identity{
-		Name: n.name, Addresses: n.addresses,
-		Kubernetes: os.Getenv(nodeNameVariable) != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" || n.pods.Exist(),
+func newNode(cfg *Config, options Options) *Node {
+	if options.Counters == nil {
+		options.Counters = noCounters{}
 	}
+	options.Wanted.Fields = options.Wanted.Fields.With(health.Fields()...)
+	options.Wanted.Xids = true
+
+	n := &Node{options: options, gatherer: newGatherer(cfg, options), events: newEventQueue()}
+	n.ctx, n.cancel = context.WithCancel(context.Background())
+	n.decider = decide.Decider{
+		Settings: decide.Settings{Interval: options.Interval, Health: cfg.Health, DriverCounters: options.DriverCounters},
+		State:    decide.NewState(time.Now()),
+	}
+	if n.gatherer.wantsWorkloads {
+		n.decider.Settings.ProcDir = n.gatherer.proc.Dir()
+	}
+	n.poller = newPoller(n, cfg)
+	return n
 }
 
-// Close ends the workers and any Collect in progress, within about a second even if the driver hangs.
-func (n *Node) Close() error {
+func (n *Node) start() {
+	n.gatherer.start()
+	go n.poller.run(n.ctx)
+}
+
+// update hands an input to the decider. step must do nothing else.
+func (n *Node) update(step func(*decide.Decider)) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	step(&n.decider)
+}
+
+// announce is update for inputs that can give events.
+func (n *Node) announce(step func(*decide.Decider) []decide.Event) {
+	n.update(func(d *decide.Decider) {
+		events := step(d)
+		if n.options.Events {
+			n.events.add(events)
+		}
+	})
+}
+
+// Collect reads the node and ends the interval. When ctx ends it stops waiting for the GPUs; readings that come later
+// count towards the next snapshot. It returns nil once the node is closed.
+func (n *Node) Collect(ctx context.Context) *decide.Snapshot {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stop := context.AfterFunc(n.ctx, cancel)
+	defer stop()
+
+	began := time.Now()
+	n.gatherer.providers.startReading(n.ctx)
+	n.poller.pollNow(ctx)
+	reports := n.gatherer.providers.reports(ctx)
+	scrape := n.gatherer.completeScrape(n.ctx, began, reports)
+	if n.ctx.Err() != nil {
+		return nil
+	}
+
+	var snapshot *decide.Snapshot
+	n.update(func(d *decide.Decider) { snapshot = d.EndInterval(time.Now(), scrape) })
+	return snapshot
+}
+
+// NextEvents waits for events. When ctx ends it returns all that are left, which may be none.
+func (n *Node) NextEvents(ctx context.Context) (decide.Identity, []decide.Event) {
+	events := n.events.next(ctx)
+	users := n.gatherer.users.Names(n.ctx)
+	for _, e := range events {
+		if e.Xid != nil {
+			e.Xid.Workload.V.User = users.Of(e.Xid.Workload.V.UserID)
+		}
+	}
+	return n.gatherer.identity(n.gatherer.podListing(n.ctx)), events
+}
+
+// Close ends the workers and any Collect in progress. That takes about a second if the driver hangs, and no more than
+// closeTimeout whatever else does.
+func (n *Node) Close() {
 	n.cancel()
-	<-n.stopped
-	n.collecting.Lock()
-	defer n.collecting.Unlock()
-	return n.poller.Close()
+	n.gatherer.providers.close()
+	select {
+	case <-n.poller.stopped:
+	case <-time.After(closeTimeout):
+		n.options.Logger.Warn("The GPUs' source does not stop, and is left behind")
+	}
 }

@@ -1,99 +1,66 @@
 package node
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+	"context"
 	"path/filepath"
-	"slices"
+	"strings"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// problems says what a snapshot lacks because of the driver or the collector's set-up.
-func (n *Node) problems(s *Snapshot) []gpu.Problem {
+const checkMount = "Check the mount that it is on"
+
+// stuck is the problem of an input that hangs.
+func stuck(subject, consequence, path string) gpu.Problem {
+	return gpu.Problem{Subject: subject, Cause: consequence + ": " + path + " does not answer", Remedy: checkMount}
+}
+
+// problems names the inputs that fail or hang. The providers name theirs in their reports.
+func (g *gatherer) problems(ctx context.Context) []gpu.Problem {
 	var problems []gpu.Problem
-	for _, d := range n.devices {
-		if s.State != gpu.Paused {
-			problems = append(problems, d.problems()...)
-		}
+	if g.pods.Stuck() {
+		problems = append(problems, stuck(decide.PodNamesSubject, "New pods and containers have no names", strings.Join(g.podPaths, " or ")))
 	}
-	slices.SortFunc(problems, func(a, b gpu.Problem) int { return cmp.Compare(a.Subject, b.Subject) })
-	problems = append(slices.Clone(n.status.Problems), problems...)
-	if !n.options.Wanted.Processes || len(s.GPUs) == 0 || n.cfg.replays() {
-		return problems
+	if g.suspended.Stuck() {
+		paths := filepath.Join(g.cfg.RootPath, "sys") + " or " + g.proc.Dir()
+		problems = append(problems, stuck("sleeping GPUs", "GPUs that are asleep may be woken", paths))
+	}
+	if g.pauseFile.Stuck() {
+		problems = append(problems, stuck("pause file", "A pause cannot begin or end", g.cfg.NVML.PauseFile))
+	}
+	if g.users.Stuck() {
+		problems = append(problems, gpu.Problem{
+			Subject: "user names",
+			Cause:   "New users are shown by their numbers: the name service is slow",
+			Remedy:  "Their names follow when it answers",
+		})
 	}
 
-	if n.noPIDs != nil {
-		problems = append(problems, gpu.Warn("process visibility", n.noPIDs.Error()+"."))
-	} else if n.ledger.HasHiddenProcesses() {
-		problems = append(problems, gpu.Warn("process visibility", fmt.Sprintf(
-			"The driver lists processes that are not under %s, so their use goes to nobody. "+
-				"Mount the host's /proc there; if it has hidepid, add the collector to its gid.", n.proc.Dir())))
-	}
-	for i := range s.GPUs {
-		for j := range s.GPUs[i].Workloads {
-			if w := &s.GPUs[i].Workloads[j]; w.Disputed {
-				problems = append(problems, gpu.Warn("ledger of "+w.Identity.Key(), fmt.Sprintf(
-					"The memory of %s is left out: the ledger that it keeps for %s holds more than the GPU does.", w.Identity, w.Provider)))
-			}
-		}
-	}
-	if socket := n.cfg.onHost(n.cfg.Kubernetes.PodResourcesSocket); s.Kubernetes && socket != "" {
-		if _, err := os.Stat(filepath.Dir(socket)); errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, gpu.Warn("kubelet socket", fmt.Sprintf(
-				"Pods that hold a GPU without using it are not seen, and nor is free capacity: %s is not there. "+
-					"Mount its folder under root_path, or set kubernetes.pod_resources_socket.", socket)))
-		}
-	}
-	if err := n.pods.Err(); err != nil && slices.ContainsFunc(s.GPUs, hasNamelessPod) {
-		problems = append(problems, gpu.Warn("pod names", fmt.Sprintf(
-			"Pods and containers have no names: %v. Mount /var/log/pods and /var/log/containers under root_path, read-only.", err)))
+	const noSystem = "The node's CPUs or memory cannot be read"
+	if g.system.Stuck() {
+		problems = append(problems, stuck("system metrics", noSystem, g.proc.Dir()))
+	} else if err := g.system.Await(ctx).Value.err; err != nil {
+		problems = append(problems, gpu.Explain("system metrics", noSystem, err).WithRemedy("Mount the host's /proc under root_path"))
 	}
 	return problems
 }
 
-func hasNamelessPod(g account.GPU) bool {
-	return slices.ContainsFunc(g.Workloads, func(w account.Workload) bool {
-		id := w.Identity
-		return id.Kind == workload.Kubernetes && (id.Pod == "" || id.PodUID == "" || id.ContainerName == "")
-	})
-}
-
-func (d *deviceState) problems() []gpu.Problem {
-	switch d.fault {
-	case gpu.NoFault:
-	case gpu.Denied:
-		return []gpu.Problem{gpu.Warn("access to "+d.device.UUID,
-			fmt.Sprintf("%s may not be read: %s. Give the collector access to its /dev/nvidia* file.", d.device, d.cause))}
-	case gpu.Suspended:
-		return []gpu.Problem{{
-			Subject: "sleep of " + d.device.UUID, Severity: gpu.Note,
-			Cause: d.device.String() + " is asleep, and is left alone until something else wakes it.",
-		}}
-	case gpu.Unexplained:
-		return []gpu.Problem{gpu.Warn("quarantine of "+d.device.UUID,
-			fmt.Sprintf("%s is left out and probed apart, because %s. Nothing shows yet that the GPU is at fault.", d.device, d.cause))}
-	default:
-		return []gpu.Problem{{
-			Subject: "reading of " + d.device.UUID, Severity: gpu.Error,
-			Cause: fmt.Sprintf("%s has failed: %s. Look for Xid errors in the kernel log; it may need a reset.", d.device, d.cause),
-		}}
+// workloadProblems names what in the collector's set-up keeps workloads from being seen.
+func (g *gatherer) workloadProblems(ctx context.Context, node decide.Identity) []gpu.Problem {
+	const noProcesses = "GPU processes are not visible"
+	var problems []gpu.Problem
+	if g.facts.Stuck() || g.processes.Stuck() {
+		problems = append(problems, stuck(decide.ProcessesSubject, noProcesses, g.proc.Dir()))
+	} else if err := g.facts.Await(ctx).Value.noPIDs; err != nil {
+		problems = append(problems, gpu.Explain(decide.ProcessesSubject, noProcesses, err))
 	}
-	problems := slices.Clone(d.gaps)
-	for _, f := range d.failures {
-		remedy := "Its other values are not affected."
-		if f.Fault == gpu.Denied {
-			remedy = "On a GPU split by MIG that takes the MIG monitor capability (NVIDIA_MIG_MONITOR_DEVICES=all)."
-		}
-		subject := f.Call + " of " + d.device.UUID
-		if !slices.ContainsFunc(problems, func(p gpu.Problem) bool { return p.Subject == subject }) {
-			problems = append(problems, gpu.Warn(subject, fmt.Sprintf("%s lacks a value: %v. %s", d.device, &f, remedy)))
-		}
+	if node.Kubernetes && g.kubeletFolder.Await(ctx).Value {
+		problems = append(problems, gpu.Problem{
+			Subject: "kubelet socket",
+			Cause:   "Pods that hold a GPU without using it are not seen, and nor is free capacity: " + g.cfg.kubeletSocket() + " is not there",
+			Remedy:  "Mount its folder under root_path, or set kubernetes.pod_resources_socket",
+		})
 	}
 	return problems
 }

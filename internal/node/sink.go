@@ -3,57 +3,39 @@ package node
 import (
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-// sink is the node as its source sees it.
-type sink struct{ *Node }
+// sink is the source.Sink. It gathers what each input needs, and then hands that to the decider.
+type sink struct {
+	*poller
+	Counters
+}
 
 func (s sink) Result(r gpu.Result) {
+	now := time.Now()
 	if r.Fault != gpu.NoFault {
 		s.interruptIfPaused()
 	}
-	if s.polling.Err() != nil {
-		return
+	result := s.node.gatherer.completeResult(s.polling, r)
+	if s.polling.Err() == nil {
+		s.node.announce(func(d *decide.Decider) []decide.Event { return d.AddResult(now, result) })
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := time.Now()
-	// A PID is looked up once in a round, and a slow poll is too long for one.
-	if now.Sub(s.roundBegan) > drainAfter {
-		s.resolver.NewRound(now)
-		s.roundBegan = now
-	}
-	s.observe(now, &r)
-	s.hearEarly(now)
 }
 
 func (s sink) Answered(uuid string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if d := s.devices[uuid]; d != nil {
-		d.answeredAt = time.Now()
-	}
+	s.node.update(func(d *decide.Decider) { d.Answered(time.Now(), uuid) })
 }
 
-func (s sink) Stalled(p gpu.Problem) {
+func (s sink) Stalled(problem gpu.Problem) {
 	s.interruptIfPaused()
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.polling.Err() == nil {
-		s.setStatus(gpu.Status{State: gpu.Stalled, Unidentified: s.status.Unidentified, Problems: []gpu.Problem{p}})
+		s.node.update(func(d *decide.Decider) { d.Stall(time.Now(), problem) })
 	}
 }
 
 func (s sink) Events(events []gpu.Event) {
-	pausing := s.paused()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, e := range events {
-		s.hear(time.Now(), e, pausing)
-	}
+	pausing := s.node.gatherer.paused(s.node.ctx)
+	s.node.announce(func(d *decide.Decider) []decide.Event { return d.AddDriverEvents(time.Now(), events, pausing) })
 }
-
-func (s sink) CallFailed(call string) { s.options.Observer.CallFailed(call) }
-
-func (s sink) WorkerRestarted() { s.options.Observer.WorkerRestarted() }

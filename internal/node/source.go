@@ -14,19 +14,19 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/worker"
 )
 
-func (n *Node) newSource() source.Source {
-	cfg, logger := &n.cfg, n.options.Logger
-	program := smi.New(cfg.SMI, n.inventory, sink{n})
+func newSource(cfg *Config, options Options, inv *inventory.Inventory, sink source.Sink) source.Source {
+	logger := options.Logger
+	program := smi.New(cfg.SMI, inv, sink)
 	library := worker.New(worker.Config{
 		LibraryPath: cfg.NVML.LibraryPath,
 		CallTimeout: cfg.NVML.CallTimeout,
-		Interval:    n.options.Interval,
-		Wanted:      n.options.Wanted,
-		Inventory:   n.inventory,
+		Interval:    options.Interval,
+		Wanted:      options.Wanted,
+		Inventory:   inv,
 		Host:        cfg.host(),
-		Sink:        sink{n},
+		Sink:        sink,
 		Logger:      logger,
-		Recorder:    n.options.Recorder,
+		Recorder:    options.Recorder,
 	})
 	switch {
 	case cfg.Source == NVML:
@@ -37,7 +37,7 @@ func (n *Node) newSource() source.Source {
 		logger.Info("Reading GPUs from saved output, because nvidia_smi.file is set", zap.String("file", cfg.SMI.File))
 		return program
 	default:
-		return &autoSource{library: library, program: program, inventory: n.inventory, path: cfg.SMI.Path, logger: logger}
+		return &autoSource{library: library, program: program, inventory: inv, path: cfg.SMI.Path, logger: logger}
 	}
 }
 
@@ -62,8 +62,11 @@ func (a *autoSource) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 			}
 			return status
 		}
-		if _, err := smi.Locate(a.path); err != nil && a.path == "" {
-			status.Problems = append(slices.Clip(status.Problems), gpu.Problem{Subject: "nvidia-smi", Severity: gpu.Note, Cause: err.Error() + "."})
+		_, err := smi.Locate(a.path)
+		if missing, ok := errors.AsType[gpu.Problem](err); ok {
+			missing.Subject = "nvidia-smi"
+			missing.Severity = gpu.Note
+			status.Problems = append(slices.Clip(status.Problems), missing)
 			return status
 		}
 		if worker.Available {

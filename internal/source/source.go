@@ -17,7 +17,8 @@ type Source interface {
 	Release() error
 }
 
-// Sink is told what a source learns, as soon as it does. Its methods may be called from any goroutine.
+// Sink is told what a source learns, as soon as it does. Events and CallFailed may be called from any goroutine,
+// and the others only from within Poll.
 type Sink interface {
 	Result(gpu.Result)
 	// Answered says that a GPU has given a core reading while it waits for its turn in a slow poll.

@@ -39,7 +39,8 @@ func ParseCgroup(text string) Cgroup {
 		if len(parts) < 3 {
 			continue
 		}
-		if found := parsePath(strings.TrimSuffix(parts[2], " (deleted)")); precedence[found.Kind] > precedence[best.Kind] {
+		found := parsePath(strings.TrimSuffix(parts[2], " (deleted)"))
+		if precedence[found.Kind] > precedence[best.Kind] {
 			best = found
 		}
 	}
@@ -54,7 +55,8 @@ func parsePath(path string) Cgroup {
 		return Cgroup{Identity: Identity{Kind: Slurm, JobID: m[1] + m[2]}, Step: m[3]}
 	}
 	id := parseContainerPath(path)
-	if m := yarnSegment.FindStringSubmatch(path); m != nil && id.Kind != Kubernetes && !strings.Contains(path, "/user.slice/") {
+	mayBeYARN := id.Kind != Kubernetes && !strings.Contains(path, "/user.slice/")
+	if m := yarnSegment.FindStringSubmatch(path); m != nil && mayBeYARN {
 		id = Identity{Kind: YARN, YARNContainer: m[1], YARNApplication: "application_" + m[2]}
 	}
 	return Cgroup{Identity: id}
@@ -64,7 +66,7 @@ func parsePath(path string) Cgroup {
 // a node that runs in a container; anything below is made by the tenant.
 func parseContainerPath(path string) Identity {
 	id := Identity{Kind: Host}
-	podUID, previous := "", ""
+	var podUID, previous string
 	for segment := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' || r == ':' }) {
 		if m := podSegment.FindStringSubmatch(segment); m != nil && podUID == "" {
 			podUID = strings.ReplaceAll(m[1], "_", "-")

@@ -1,5 +1,6 @@
-// Package workload says who a process belongs to: a container, a pod, a Slurm job, a YARN container or the host.
 package workload
+
+import "cmp"
 
 // Kind is the kind of a workload.
 type Kind string
@@ -23,7 +24,9 @@ type Identity struct {
 	// Labels are the chosen labels of its pod. They are nil until they are known.
 	Labels []Label
 
-	JobID, User, Account, Partition string
+	JobID, Account, Partition string
+	// UserID is a job's numeric user id. User is that user's name, which only a snapshot or an event has.
+	UserID, User string
 
 	YARNApplication, YARNContainer string
 }
@@ -41,14 +44,11 @@ func (id Identity) PodName() PodName { return PodName{id.Namespace, id.Pod} }
 func (id Identity) Key() string {
 	switch id.Kind {
 	case Kubernetes:
-		pod, container := id.PodUID, id.ContainerName
+		pod := id.PodUID
 		if pod == "" {
 			pod = id.Namespace + "_" + id.Pod
 		}
-		if container == "" {
-			container = id.ContainerID
-		}
-		return "pod/" + pod + "/" + container
+		return "pod/" + pod + "/" + cmp.Or(id.ContainerName, id.ContainerID)
 	case Container:
 		return "container/" + id.ContainerID
 	case Slurm:
@@ -60,6 +60,9 @@ func (id Identity) Key() string {
 	}
 }
 
+// Nameless reports whether the workload is a pod's container whose name could not be read.
+func (id Identity) Nameless() bool { return id.Kind == Kubernetes && id.ContainerName == "" }
+
 // String names the workload in messages.
 func (id Identity) String() string {
 	if id.Pod != "" && id.ContainerName != "" {
@@ -70,19 +73,13 @@ func (id Identity) String() string {
 
 // Complete fills in what id does not know from another view of the same workload.
 func (id Identity) Complete(other Identity) Identity {
-	for _, field := range [][2]*string{
-		{&id.Namespace, &other.Namespace},
-		{&id.Pod, &other.Pod},
-		{&id.ContainerID, &other.ContainerID},
-		{&id.Runtime, &other.Runtime},
-		{&id.User, &other.User},
-		{&id.Account, &other.Account},
-		{&id.Partition, &other.Partition},
-	} {
-		if *field[0] == "" {
-			*field[0] = *field[1]
-		}
-	}
+	id.Namespace = cmp.Or(id.Namespace, other.Namespace)
+	id.Pod = cmp.Or(id.Pod, other.Pod)
+	id.ContainerID = cmp.Or(id.ContainerID, other.ContainerID)
+	id.Runtime = cmp.Or(id.Runtime, other.Runtime)
+	id.UserID = cmp.Or(id.UserID, other.UserID)
+	id.Account = cmp.Or(id.Account, other.Account)
+	id.Partition = cmp.Or(id.Partition, other.Partition)
 	if id.Labels == nil {
 		id.Labels = other.Labels
 	}

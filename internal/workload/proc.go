@@ -2,14 +2,12 @@ package workload
 
 import (
 	"bytes"
-	"errors"
 	"os"
-	"os/user"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync/atomic"
-	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 )
@@ -18,8 +16,7 @@ const (
 	// hostPIDNamespace is the link of the initial PID namespace, whose inode the kernel fixes.
 	hostPIDNamespace = "pid:[4026531836]"
 
-	maxProcFile   = 64 << 10
-	maxPasswdFile = 16 << 20
+	maxProcFile = 64 << 10
 )
 
 // Proc reads the /proc of the host that is mounted at Root.
@@ -37,10 +34,16 @@ func (p Proc) Path(pid int, file string) string {
 // namespace and older ones do not, so they are safe only where that namespace is the host's.
 func (p Proc) SharesPIDs() error {
 	if _, err := os.Stat(p.Dir()); err != nil {
-		return errors.New("GPU processes cannot be looked up: " + err.Error() + ". Mount the host's /proc under root_path to get per-container use")
+		return gpu.Problem{
+			Cause:  err.Error(),
+			Remedy: "Mount the host's /proc under root_path to get per-container use",
+		}
 	}
 	if link, err := os.Readlink(filepath.Join(p.Root, "proc/self/ns/pid")); err == nil && link != hostPIDNamespace {
-		return errors.New("GPU processes are not visible: the collector has its own PID namespace. Set hostPID: true to get per-container use")
+		return gpu.Problem{
+			Cause:  "the collector has its own PID namespace",
+			Remedy: "Set hostPID: true to get per-container use",
+		}
 	}
 	return nil
 }
@@ -57,12 +60,14 @@ type Stat struct {
 func (p Proc) Stat(pid int) (Stat, bool) {
 	data, err := os.ReadFile(p.Path(pid, "stat"))
 	// The name can hold spaces and brackets.
-	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
+	open := bytes.IndexByte(data, '(')
+	end := bytes.LastIndexByte(data, ')')
 	if err != nil || open < 0 || end < open {
 		return Stat{}, false
 	}
 	const state, startTime = 0, 19
-	s, n := Stat{Name: strings.ToValidUTF8(string(data[open+1:end]), "?")}, 0
+	s := Stat{Name: strings.ToValidUTF8(string(data[open+1:end]), "?")}
+	n := 0
 	for field := range bytes.FieldsSeq(data[end+1:]) {
 		if n == state {
 			s.Zombie = field[0] == 'Z' || field[0] == 'X'
@@ -91,50 +96,4 @@ func (p Proc) UID(pid int) string {
 		}
 	}
 	return ""
-}
-
-// UserName returns the name that the host gives a user id, or the id itself if it has none.
-func (p Proc) UserName(uid string) string {
-	if uid == "" {
-		return ""
-	}
-	// Only the host's own name service knows its LDAP users.
-	if filepath.Clean(p.Root) == "/" {
-		return askNameService(uid)
-	}
-	data, _ := host.ReadFile(filepath.Join(p.Root, "etc/passwd"), maxPasswdFile)
-	for line := range strings.Lines(string(data)) {
-		if fields := strings.Split(line, ":"); len(fields) > 2 && fields[2] == uid {
-			return strings.ToValidUTF8(fields[0], "?")
-		}
-	}
-	return uid
-}
-
-// nameServiceStuck is set while a look-up is overdue. None can be cancelled, so no other is begun.
-var nameServiceStuck atomic.Bool
-
-func askNameService(uid string) string {
-	if nameServiceStuck.Load() {
-		return uid
-	}
-	answer := make(chan string, 1)
-	go func() {
-		name := uid
-		if u, err := user.LookupId(uid); err == nil {
-			name = u.Username
-		}
-		answer <- name
-	}()
-	select {
-	case name := <-answer:
-		return name
-	case <-time.After(500 * time.Millisecond):
-		nameServiceStuck.Store(true)
-		go func() {
-			<-answer
-			nameServiceStuck.Store(false)
-		}()
-		return uid
-	}
 }

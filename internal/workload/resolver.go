@@ -1,130 +1,108 @@
 package workload
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// memory is how long a process is remembered after it was last seen: longer than the driver keeps its samples.
-const memory = 15 * time.Second
-
-// Process is a process and its owner.
-type Process struct {
-	PID int
-	// Started tells apart processes that have had the same PID.
-	Started     uint64
-	Name, Owner string
-	Workload    Identity
-	// Gone says that the process has exited since it was last looked up.
-	Gone bool
-	// Reused says that another workload had this PID when it was last looked up.
-	Reused bool
-}
-
-type cached struct {
-	Process
-	// round is when it was last looked up, and seen when it last existed.
-	round int
-	seen  time.Time
-}
+// rememberFor is how long a process is remembered after it was last seen: longer than the driver keeps its samples.
+const rememberFor = 15 * time.Second
 
 // Resolver finds the owners of PIDs. It remembers them, so that the samples of a process that has just exited still
 // go to its workload.
 type Resolver struct {
 	proc Proc
-	pods *Pods
-	// owners says whether each process's user is wanted, not only those of Slurm jobs.
-	owners bool
+	// allUsers says whether each process's user is wanted, not only those of Slurm jobs.
+	allUsers bool
 
-	now       time.Time
-	round     int
-	refreshed bool
-	processes map[int]*cached
-	users     map[string]string
+	round     time.Time
+	processes map[int]*remembered
 }
 
-// NewResolver returns a Resolver that takes names from pods.
-func NewResolver(proc Proc, pods *Pods, owners bool) *Resolver {
-	return &Resolver{proc: proc, pods: pods, owners: owners, processes: map[int]*cached{}, users: map[string]string{}}
+type remembered struct {
+	Process
+	// checked is the last round in which it was looked up, and seen the last in which it existed.
+	checked, seen time.Time
 }
 
-// NewRound starts a round of look-ups, within which each PID is read once.
-func (r *Resolver) NewRound(now time.Time) {
+// NewResolver returns a Resolver.
+func NewResolver(proc Proc, allUsers bool) *Resolver {
+	return &Resolver{proc: proc, allUsers: allUsers, processes: map[int]*remembered{}}
+}
+
+// Lookup returns the processes that have some PIDs, or that had them until a moment ago.
+// round is when the caller's round of look-ups began. Within one round, each PID is read once.
+func (r *Resolver) Lookup(round time.Time, pids []int, names *Directory) Owners {
+	if round.After(r.round) {
+		r.beginRound(round)
+	}
+	owners := Owners{Known: true, ByPID: make(map[int]Process, len(pids))}
+	for _, pid := range pids {
+		if known := r.processes[pid]; known == nil || known.checked.Before(r.round) {
+			r.check(pid, names)
+		}
+		if known := r.processes[pid]; known != nil {
+			owners.ByPID[pid] = known.Process
+		}
+	}
+	return owners
+}
+
+func (r *Resolver) beginRound(round time.Time) {
 	for pid, p := range r.processes {
 		// Measured to the round before, so that a long pause between rounds forgets nobody.
-		if r.now.Sub(p.seen) > memory {
+		if r.round.Sub(p.seen) > rememberFor {
 			delete(r.processes, pid)
 		}
 	}
-	r.now, r.refreshed = now, false
-	r.round++
+	r.round = round
 }
 
-// Lookup returns the process that has a PID, or that had it until a moment ago.
-func (r *Resolver) Lookup(pid int) (Process, bool) {
+// check brings what is remembered of a PID up to date.
+func (r *Resolver) check(pid int, names *Directory) {
 	known := r.processes[pid]
-	if known != nil && known.round == r.round {
-		return known.Process, true
-	}
-	s, exists := r.proc.Stat(pid)
+	stat, found := r.proc.Stat(pid)
 	// The cgroup of a process that has exited no longer says where it was.
-	if exists = exists && !s.Zombie; exists && (known == nil || known.Started != s.Started) {
-		if known = r.read(pid, s, known); known == nil {
-			delete(r.processes, pid)
-			return Process{}, false
-		}
-		r.processes[pid] = known
-	} else if known == nil {
-		return Process{}, false
-	} else {
-		known.Reused = false
-	}
-	known.round, known.Gone = r.round, !exists
-	if exists {
-		known.seen = r.now
-		r.name(&known.Workload)
-	}
-	return known.Process, true
-}
-
-func (r *Resolver) read(pid int, s Stat, previous *cached) *cached {
-	cgroup, ok := r.proc.Cgroup(pid)
-	if !ok {
-		return nil
-	}
-	p := Process{PID: pid, Started: s.Started, Name: s.Name, Workload: cgroup.Identity}
-	if r.owners || cgroup.Kind == Slurm {
-		p.Owner = r.userName(r.proc.UID(pid))
-	}
-	if cgroup.Kind == Slurm {
-		if p.Workload.User = r.userName(cgroup.UID); cgroup.UID == "" {
-			p.Workload.User = p.Owner
-		}
-	}
-	r.name(&p.Workload)
-	p.Reused = previous != nil && previous.Workload.Key() != p.Workload.Key()
-	return &cached{Process: p}
-}
-
-// name tries for names until it has them. They are then kept, whatever happens to the log folders.
-func (r *Resolver) name(id *Identity) {
-	if id.ContainerID == "" || id.ContainerName != "" {
+	alive := found && !stat.Zombie
+	if alive && (known == nil || known.Started != stat.Started) {
+		r.replace(pid, stat, names)
 		return
 	}
-	if !r.refreshed {
-		r.pods.Refresh()
-		r.refreshed = true
+	if known == nil {
+		return
 	}
-	*id = r.pods.Name(*id)
+	known.checked = r.round
+	known.Reused = false
+	known.Gone = !alive
+	if alive {
+		known.seen = r.round
+		known.Workload = named(known.Workload, names)
+	}
 }
 
-func (r *Resolver) userName(uid string) string {
-	name, known := r.users[uid]
-	if !known {
-		if len(r.users) > 4096 {
-			clear(r.users)
-		}
-		name = r.proc.UserName(uid)
-		if !nameServiceStuck.Load() {
-			r.users[uid] = name
-		}
+// replace reads a process that is new under its PID.
+func (r *Resolver) replace(pid int, stat Stat, names *Directory) {
+	previous := r.processes[pid]
+	cgroup, ok := r.proc.Cgroup(pid)
+	if !ok {
+		delete(r.processes, pid)
+		return
 	}
-	return name
+	p := Process{PID: pid, Started: stat.Started, Name: stat.Name, Workload: named(cgroup.Identity, names)}
+	if r.allUsers || cgroup.Kind == Slurm {
+		p.OwnerID = r.proc.UID(pid)
+	}
+	if cgroup.Kind == Slurm {
+		p.Workload.UserID = cmp.Or(cgroup.UID, p.OwnerID)
+	}
+	p.Reused = previous != nil && previous.Workload.Key() != p.Workload.Key()
+	r.processes[pid] = &remembered{Process: p, checked: r.round, seen: r.round}
+}
+
+// named tries for a container's names until it has them. They are then kept, whatever happens to the log folders.
+func named(id Identity, names *Directory) Identity {
+	if id.ContainerID == "" || id.ContainerName != "" {
+		return id
+	}
+	return names.Name(id)
 }

@@ -17,13 +17,14 @@ import (
 type machine struct {
 	*testing.T
 	*workload.Resolver
+	logs *workload.PodLogs
 	root string
 	now  time.Time
 }
 
 func newMachine(t *testing.T) *machine {
 	root := t.TempDir()
-	return &machine{T: t, root: root, Resolver: workload.NewResolver(workload.Proc{Root: root}, workload.NewPods(root), false)}
+	return &machine{T: t, root: root, logs: workload.NewPodLogs(root), Resolver: workload.NewResolver(workload.Proc{Root: root}, false)}
 }
 
 func (h *machine) write(path, content string) {
@@ -39,8 +40,8 @@ func (h *machine) process(started int, state, cgroup string) {
 
 func (h *machine) lookup(after time.Duration) (workload.Process, bool) {
 	h.now = h.now.Add(after)
-	h.NewRound(h.now)
-	return h.Lookup(7)
+	p, found := h.Lookup(h.now, []int{7}, &workload.Directory{Logs: h.logs.Read()}).ByPID[7]
+	return p, found
 }
 
 func TestReusedPIDDoesNotInheritItsOwner(t *testing.T) {
@@ -92,11 +93,10 @@ func TestNamesComeFromTheLogFoldersAndOutlastThem(t *testing.T) {
 
 func TestThisProcessIsFoundInTheRealProc(t *testing.T) {
 	proc := workload.Proc{Root: "/"}
-	resolver := workload.NewResolver(proc, workload.NewPods(t.TempDir()), true)
-	resolver.NewRound(time.Now())
-	p, ok := resolver.Lookup(os.Getpid())
+	owners := workload.NewResolver(proc, true).Lookup(time.Now(), []int{os.Getpid()}, &workload.Directory{})
+	p, ok := owners.ByPID[os.Getpid()]
 	require.True(t, ok)
 	assert.Equal(t, "workload.test", p.Name)
 	assert.Positive(t, p.Started)
-	assert.Equal(t, fmt.Sprint(os.Getuid()), proc.UID(os.Getpid()))
+	assert.Equal(t, fmt.Sprint(os.Getuid()), p.OwnerID)
 }

@@ -35,13 +35,11 @@ type scrape struct {
 	claims  []allocation.Claim
 }
 
-// host gives each of five pods the PIDs that leave its number as their remainder. PIDs from 40 on are nobody's.
-type host struct{}
-
 func podOf(n int) workload.Identity {
 	return workload.Identity{Kind: workload.Kubernetes, Namespace: "ns", Pod: fmt.Sprint(n % 5), PodUID: fmt.Sprint(n % 5), ContainerName: "c"}
 }
 
+// owners gives each of five pods the PIDs that leave its number as their remainder. PIDs from 40 on are nobody's.
 func owners() workload.Owners {
 	o := workload.Owners{Known: true, ByPID: map[int]workload.Process{}}
 	for pid := range 40 {
@@ -50,15 +48,9 @@ func owners() workload.Owners {
 	return o
 }
 
-func (host) Learn([]workload.Identity)                      {}
-func (host) Name(id workload.Identity) workload.Identity    { return id }
-func (host) Places(workload.Identity) []allocation.DeviceID { return nil }
-
-func (host) Pod(id workload.Identity) (workload.Pod, gpu.Opt[bool]) {
-	return workload.Pod{UID: id.Pod}, gpu.Some(true)
+func names() workload.Directory {
+	return workload.Directory{Known: workload.NewKnown([]workload.Identity{podOf(0), podOf(1), podOf(2), podOf(3), podOf(4)})}
 }
-
-func (host) Owner(pid int) (workload.Identity, gpu.Opt[bool]) { return podOf(pid), gpu.Some(pid < 40) }
 
 func share(t *rapid.T) float64 { return float64(rapid.IntRange(0, 8).Draw(t, "eighths")) / 8 }
 
@@ -132,7 +124,7 @@ func drawHistory(t *rapid.T) []scrape {
 // replay returns each interval's records.
 func replay(history []scrape) (records [][]account.GPU) {
 	var ledger account.State
-	var merger allocation.Merger
+	var merger allocation.State
 	for n, s := range history {
 		now, health := time.Unix(int64(10*n), 0), map[string]gpu.Health{}
 		for _, r := range s.results {
@@ -143,7 +135,7 @@ func replay(history []scrape) (records [][]account.GPU) {
 				health[r.Device.UUID] = gpu.Failed
 			}
 		}
-		table := merger.Merge([]allocation.Report{{Claims: s.claims, Complete: true, Virtualizer: true}}, ledger.GPUs(), host{})
+		table := merger.Merge([]allocation.Report{{Claims: s.claims, Complete: true, Virtualizer: true}}, allocation.Node{GPUs: ledger.GPUs(), Names: names(), Owners: owners()})
 		records = append(records, ledger.EndInterval(now, health, &table))
 	}
 	return records

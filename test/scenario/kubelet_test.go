@@ -91,7 +91,7 @@ func TestFinishedPodsFolderHoldsNothing(t *testing.T) {
 
 func TestKubeletOutageCostsOnlyWhatIsFree(t *testing.T) {
 	t.Parallel()
-	for fault, message := range map[string]string{"down": "nothing answers on", "hang": "kubelet: it does not answer"} {
+	for fault, message := range map[string]string{"down": "nothing answers on", "hang": "kubelet.sock does not answer"} {
 		t.Run(fault, func(t *testing.T) {
 			w := holding(pod("idle"), sim.Hold{})
 			r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{w}}, "timeout: 1s")

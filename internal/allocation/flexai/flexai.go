@@ -33,9 +33,12 @@ type Provider struct{ Root string }
 // Name implements allocation.Provider.
 func (Provider) Name() string { return "flexai" }
 
+// Origin implements allocation.Provider.
+func (p Provider) Origin() string { return filepath.Join(p.Root, "etc/xpu") }
+
 // Read implements allocation.Provider.
 func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
-	dir := filepath.Join(p.Root, "etc/xpu")
+	dir := p.Origin()
 	pods, err := host.ReadDir(dir, maxEntries)
 	if errors.Is(err, fs.ErrNotExist) {
 		return allocation.Report{}, nil

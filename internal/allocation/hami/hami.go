@@ -35,6 +35,15 @@ type Provider struct {
 // Name implements allocation.Provider.
 func (Provider) Name() string { return "hami" }
 
+// Origin implements allocation.Provider.
+func (p Provider) Origin() string {
+	var paths []string
+	for _, dir := range p.Dirs {
+		paths = append(paths, filepath.Join(p.Root, dir))
+	}
+	return strings.Join(paths, " or ")
+}
+
 // Read implements allocation.Provider.
 func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 	var report allocation.Report

@@ -38,6 +38,9 @@ func New(proc workload.Proc) *Provider {
 // Name implements allocation.Provider.
 func (*Provider) Name() string { return "huawei" }
 
+// Origin implements allocation.Provider.
+func (p *Provider) Origin() string { return p.scanner.Proc.Dir() }
+
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (report allocation.Report, err error) {
 	// Without the driver, the variables limit nothing.

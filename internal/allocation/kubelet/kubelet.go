@@ -9,21 +9,19 @@ import (
 	"net"
 	"os"
 	"strings"
-	"sync"
 	"time"
-
-	"google.golang.org/grpc/connectivity"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 
 	"github.com/cenkalti/backoff/v5"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
 	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
 const (
@@ -47,7 +45,6 @@ type Provider struct {
 	offer   offer
 	offerAt time.Time
 
-	mu         sync.Mutex
 	connection *grpc.ClientConn
 }
 
@@ -59,6 +56,9 @@ func New(socket string) *Provider {
 // Name implements allocation.Provider.
 func (*Provider) Name() string { return "kubelet" }
 
+// Origin implements allocation.Provider.
+func (p *Provider) Origin() string { return p.socket }
+
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	info, err := os.Stat(p.socket)
@@ -66,12 +66,14 @@ func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 		return allocation.Report{}, nil
 	}
 	if err == nil && !info.ModTime().Equal(p.made) {
-		p.made, p.warmTill, p.offerAt = info.ModTime(), time.Now().Add(warmUp), time.Time{}
+		p.made = info.ModTime()
+		p.warmTill = time.Now().Add(warmUp)
+		p.offerAt = time.Time{}
 	}
 	report, err := p.read(ctx)
 	if err != nil {
-		// A new connection has no back-off to sit out.
-		return report, errors.Join(p.explain(err), p.Close())
+		_ = p.Close() // A new connection has no back-off to sit out.
+		return report, p.explain(err)
 	}
 	return report, nil
 }
@@ -107,7 +109,8 @@ func (p *Provider) believe(held holds) bool {
 			return false
 		}
 	}
-	p.holders, p.warmTill = map[workload.PodName]bool{}, time.Time{}
+	p.warmTill = time.Time{}
+	p.holders = map[workload.PodName]bool{}
 	for _, h := range held.list {
 		p.holders[h.owner.PodName()] = true
 	}
@@ -115,8 +118,6 @@ func (p *Provider) believe(held holds) bool {
 }
 
 func (p *Provider) client(ctx context.Context) (podresources.PodResourcesListerClient, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	if p.connection == nil || p.connection.GetState() != connectivity.Ready {
 		// gRPC logs every attempt that fails, so it is left only those that will succeed.
 		trial, err := (&net.Dialer{}).DialContext(ctx, "unix", p.socket)
@@ -158,15 +159,18 @@ func rateLimited(err error) bool {
 func (p *Provider) explain(err error) error {
 	switch code := status.Code(err); {
 	case rateLimited(err):
-		return errors.New("its rate limit refuses every request. Find the client that floods its PodResources socket")
+		return gpu.Problem{Cause: "its rate limit refuses every request", Remedy: "Find the client that floods its PodResources socket"}
 	case code == codes.ResourceExhausted:
 		return fmt.Errorf("its reply is larger than the limit of %d MiB", maxReply>>20)
 	case code == codes.DeadlineExceeded || errors.Is(err, context.DeadlineExceeded):
-		return errors.New("it does not answer")
+		return context.DeadlineExceeded
 	case errors.Is(err, fs.ErrPermission):
-		return fmt.Errorf("the collector may not open %s. Run it as root", p.socket)
+		return gpu.Problem{Cause: "the collector may not open " + p.socket, Remedy: "Run it as root"}
 	case code == codes.Unavailable || errors.As(err, new(*net.OpError)):
-		return fmt.Errorf("nothing answers on %s. If the kubelet is running, mount the socket's folder and not the socket itself", p.socket)
+		return gpu.Problem{
+			Cause:  "nothing answers on " + p.socket,
+			Remedy: "If the kubelet is running, mount the socket's folder and not the socket itself",
+		}
 	default:
 		return err
 	}
@@ -174,11 +178,10 @@ func (p *Provider) explain(err error) error {
 
 // Close closes the connection. A later Read opens another.
 func (p *Provider) Close() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	connection := p.connection
-	if p.connection = nil; connection == nil {
+	if p.connection == nil {
 		return nil
 	}
-	return connection.Close()
+	err := p.connection.Close()
+	p.connection = nil
+	return err
 }

@@ -46,6 +46,9 @@ func Start(node string, options Options) *Provider {
 // Name implements allocation.Provider.
 func (*Provider) Name() string { return "kube-apiserver" }
 
+// Origin implements allocation.Provider.
+func (*Provider) Origin() string { return "the API server" }
+
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	s := p.store

@@ -43,7 +43,7 @@ type job struct {
 }
 
 func (j *job) learnUser(proc workload.Proc, p *environ.Process) {
-	if j.id.User != "" {
+	if j.id.UserID != "" {
 		return
 	}
 	// slurmstepd, and the process that keeps the extern step open, run as root within the job.
@@ -51,7 +51,7 @@ func (j *job) learnUser(proc workload.Proc, p *environ.Process) {
 	if uid == "" && p.Name != "slurmstepd" && p.Cgroup.Step != "extern" {
 		uid = proc.UID(p.PID)
 	}
-	j.id.User = proc.UserName(uid)
+	j.id.UserID = uid
 }
 
 // learnStep reads a step's oldest process, whose environment is as Slurm made it. Its children's may be anything.

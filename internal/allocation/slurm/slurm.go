@@ -31,6 +31,14 @@ func New(proc workload.Proc, readEnviron bool, mappingDir string) *Provider {
 // Name implements allocation.Provider.
 func (*Provider) Name() string { return "slurm" }
 
+// Origin implements allocation.Provider.
+func (p *Provider) Origin() string {
+	if p.mappingDir != "" {
+		return p.mappingDir + " or " + p.scanner.Proc.Dir()
+	}
+	return p.scanner.Proc.Dir()
+}
+
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	processes, problems, err := p.scanner.Scan(ctx)

@@ -31,6 +31,7 @@ var errTimeout = errors.New("did not finish")
 var usualFolders = []string{"/usr/bin", "/bin", "/usr/local/nvidia/bin"}
 
 // Locate finds the program. configured is it or its folder; empty means $PATH, then the usual folders.
+// If it is in none of those, the error is a gpu.Problem.
 func Locate(configured string) (string, error) {
 	if configured != "" {
 		path, err := filepath.Abs(configured)

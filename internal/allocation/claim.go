@@ -1,10 +1,6 @@
-// Package allocation says who holds which part of which GPU. Each way of sharing GPUs has a Provider in a package
-// of its own; this one runs them and merges what they say.
 package allocation
 
 import (
-	"context"
-
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
@@ -36,38 +32,27 @@ const (
 	FromPodSpec
 )
 
-// Target names a GPU or a MIG instance in whichever way a provider knows it. Its zero value names none.
-type Target struct {
-	// UUID is a GPU's or a MIG device's.
-	UUID         string
-	Minor, Index gpu.Opt[int]
-	// Ordinal says that Index counts MIG devices too, in an order of the provider's own.
-	Ordinal bool
-	// Instance is a GPU instance's id, and Placement its first memory slice.
-	Instance, Placement gpu.Opt[int]
-}
-
-// AnyNumber is the value of Claim.Floating where the number of cards is not known either.
+// AnyNumber is the value of Claim.Floating where the number of GPUs is not known either.
 const AnyNumber = -1
 
 // Limits are what a virtualizer enforces.
 type Limits struct {
 	Memory gpu.Num
-	// Compute is a share of the whole card.
+	// Compute is a share of the whole GPU.
 	Compute gpu.Num
 	// Isolated says that compute is divided, even where the share is not known.
 	Isolated bool
 }
 
-// NewLimits takes bytes, and a percentage of the card. For either, 0 means no limit.
+// NewLimits takes bytes, and a percentage of the GPU. For either, 0 means no limit.
 func NewLimits(memory, percent float64) Limits {
 	if percent == 0 {
 		percent = 100
 	}
-	return Limits{Memory: gpu.Num{V: memory, OK: memory > 0}, Compute: gpu.Some(percent / 100), Isolated: percent < 100}
+	return Limits{Memory: gpu.When(memory > 0, memory), Compute: gpu.Some(percent / 100), Isolated: percent < 100}
 }
 
-// Slot is one process in a virtualizer's own ledger.
+// Slot is one process in a virtualizer's own account of a workload's use.
 type Slot struct {
 	// PID is the virtualizer's guess at the host's PID, or 0.
 	PID             int
@@ -79,9 +64,10 @@ type Claim struct {
 	Workload  workload.Identity
 	Target    Target
 	Authority Authority
-	Provider  string
-	Mode      Mode
-	// Floating is the number of cards of a claim that names none. It is placed where the workload's processes run.
+	// Provider becomes the attribute nvidia.gpu.sharing.provider.
+	Provider string
+	Mode     Mode
+	// Floating is the number of GPUs of a claim that names none. They are those on which the workload's processes run.
 	Floating int
 	// Annotated says that it rests on an annotation, which a pod's author can write too.
 	Annotated bool
@@ -93,32 +79,8 @@ type Claim struct {
 	// Grain makes Share a memory limit, rounded down to a multiple of this many bytes.
 	Grain  float64
 	Limits Limits
-	// Slots is known where the virtualizer keeps one.
+	// Slots are known where the virtualizer keeps an account of the workload's use.
 	Slots gpu.Opt[[]Slot]
 	// Defect says why the claim could not be read. It is reported if the workload is still there.
 	Defect string
-}
-
-// Report is all that a provider knows.
-type Report struct {
-	Claims []Claim
-	// Complete says that no GPU is held in a way that the provider cannot see, so the rest is free.
-	Complete bool
-	// Virtualizer says that the node has one, whether or not it has slices now.
-	Virtualizer bool
-	// Known describes workloads, whether or not they hold anything.
-	Known []workload.Identity
-	// Active holds every pod that may hold a device now. It is nil where the provider cannot tell.
-	Active   map[workload.PodName]bool
-	Problems []gpu.Problem
-
-	// stale marks the last report of a provider that fails or is late.
-	stale bool
-}
-
-// Provider reads one mechanism's allocations. On a node without that mechanism it returns an empty report.
-type Provider interface {
-	Name() string
-	// Read is never called concurrently. Its error names the cause and the remedy.
-	Read(ctx context.Context) (Report, error)
 }

@@ -1,0 +1,120 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// maxEarlyEvents bounds the events that wait for their GPU's first reading. The oldest go first.
+const maxEarlyEvents = 1000
+
+// Event is something that happened to a GPU. It has either an Xid or a Change.
+type Event struct {
+	Time   time.Time
+	Device gpu.Device
+	Xid    *XidReport
+	Change *HealthChange
+}
+
+// XidReport stands for one or more Xids of one code.
+type XidReport struct {
+	health.Xid
+	Code, Count int
+	Instance    gpu.Opt[int]
+	// Workload is known where only one can have been there.
+	Workload gpu.Opt[workload.Identity]
+}
+
+// HealthChange is a change of a GPU's state or of its reasons.
+type HealthChange struct {
+	health.Status
+	// Previous is empty for a GPU that was not seen before.
+	Previous gpu.Health
+	// Cause is the driver's error, if it gave one.
+	Cause string
+}
+
+// AddDriverEvents takes in what the driver reports unasked. While a pause begins, no event fails a GPU.
+func (d *Decider) AddDriverEvents(now time.Time, reported []gpu.Event, pausing bool) []Event {
+	var events []Event
+	for _, e := range reported {
+		g := d.State.GPUs[e.UUID]
+		if g == nil {
+			d.keepForFirstReading(e)
+			continue
+		}
+		if e.Kind != gpu.RecoveryEvent {
+			events = append(events, d.countXid(now, g, e)...)
+		}
+		if !pausing {
+			events = append(events, d.judgeEvent(now, g, e)...)
+		}
+	}
+	return events
+}
+
+func (d *Decider) keepForFirstReading(e gpu.Event) {
+	if len(d.State.EarlyEvents) == maxEarlyEvents {
+		d.State.EarlyEvents = d.State.EarlyEvents[1:]
+	}
+	d.State.EarlyEvents = append(d.State.EarlyEvents, e)
+}
+
+func (d *Decider) meaningOf(e gpu.Event) health.Xid {
+	if e.Kind == gpu.UnavailableEvent {
+		return d.Settings.Health.JudgeUnavailable(e.Xid)
+	}
+	return d.Settings.Health.Judge(e.Xid)
+}
+
+func (d *Decider) countXid(now time.Time, g *GPUState, e gpu.Event) []Event {
+	count := g.Xids.Add(now, e)
+	if count == 0 {
+		return nil
+	}
+	report := &XidReport{Xid: d.meaningOf(e), Code: e.Xid, Count: count}
+	if g.MIG { // Some libraries say instance 0 where they mean none.
+		report.Instance = e.Instance
+	}
+	report.Workload = d.State.Accounts.SoleWorkload(e.UUID, report.Instance)
+	return []Event{{Time: now, Device: g.Device, Xid: report}}
+}
+
+// judgeEvent announces a failure at once. A recovery waits for the reading that bears it out.
+func (d *Decider) judgeEvent(now time.Time, g *GPUState, e gpu.Event) []Event {
+	if e.Kind == gpu.RecoveryEvent {
+		g.Health.AddRecovery(e.Recovery)
+		return g.announceFailure(now, "")
+	}
+	if !d.meaningOf(e).Fatal() {
+		return nil
+	}
+	g.Health.AddFatalXid()
+	if e.Kind == gpu.UnavailableEvent {
+		return g.announceFailure(now, "the driver says that it can no longer be used")
+	}
+	return g.announceFailure(now, g.Cause)
+}
+
+// announce returns an event if a GPU's health has changed. One that is healthy when first seen is no news.
+func (g *GPUState) announce(now time.Time, cause string) []Event {
+	before := g.Announced
+	g.Announced = g.Health.Status()
+	if slices.Equal(before.Active(), g.Announced.Active()) {
+		return nil
+	}
+	change := &HealthChange{Status: g.Announced, Previous: before.State, Cause: cause}
+	return []Event{{Time: now, Device: g.Device, Change: change}}
+}
+
+// announceFailure is announce, but only for a GPU that has failed.
+func (g *GPUState) announceFailure(now time.Time, cause string) []Event {
+	if g.Health.Status().State != gpu.Failed {
+		return nil
+	}
+	return g.announce(now, cause)
+}

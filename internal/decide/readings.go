@@ -1,0 +1,137 @@
+package decide
+
+import (
+	"slices"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
+)
+
+// Result is one GPU's part of a poll, with what was looked up for it.
+type Result struct {
+	gpu.Result
+	Owners workload.Owners
+	// Booted is when the node was started, or zero if that is not known.
+	Booted time.Time
+}
+
+// AddResult takes in a reading or a fault.
+func (d *Decider) AddResult(now time.Time, r *Result) []Event {
+	g := d.State.GPUs[r.Device.UUID]
+	if g == nil {
+		g = &GPUState{}
+		d.State.GPUs[r.Device.UUID] = g
+	}
+	g.Device = r.Device.Complete(g.Device)
+
+	var events []Event
+	switch {
+	case r.Fault != gpu.NoFault:
+		events = d.addFault(now, g, r)
+	case r.Reading.Full:
+		events = d.addFullReading(now, g, r)
+	default:
+		d.account(now, g, r)
+	}
+
+	early := d.State.EarlyEvents
+	d.State.EarlyEvents = nil
+	return append(events, d.AddDriverEvents(now, early, false)...)
+}
+
+func (d *Decider) account(now time.Time, g *GPUState, r *Result) {
+	d.State.Accounts.AddReading(now, account.Observation{
+		Device:         g.Device,
+		Reading:        &r.Reading,
+		Owners:         r.Owners,
+		DriverCounters: d.Settings.DriverCounters,
+		Booted:         r.Booted,
+	})
+}
+
+func (d *Decider) addFault(now time.Time, g *GPUState, r *Result) []Event {
+	g.Fault = r.Fault
+	g.Cause = r.Cause
+	g.Problems = []gpu.Problem{problemOfFault(g.Device, r.Fault, r.Cause)}
+	d.State.Accounts.AddFault(now, g.Device)
+	if r.Fault.Health() != gpu.Failed {
+		return nil
+	}
+	g.Resumed = false
+	g.Health.AddFault(r.Fault)
+	if r.Reading.Full {
+		d.account(now, g, r)
+	}
+	return g.announce(now, r.Cause)
+}
+
+func (d *Decider) addFullReading(now time.Time, g *GPUState, r *Result) []Event {
+	if d.State.Status.State.IsOutage() { // The poll that ends it may be long.
+		d.State.Status = gpu.Status{}
+	}
+	reading := &r.Reading
+	g.Fault = gpu.NoFault
+	g.Cause = ""
+	g.Problems = problemsOfReading(g.Device, reading)
+	g.MIG = reading.MIG
+	g.Resumed = false
+	g.Health.AddReading(now, reading, d.Settings.Health.GracePeriod)
+	d.account(now, g, r)
+
+	// A GPU that gives no core reading has not shown that it is well again.
+	if !reading.Values.HasCoreReading() {
+		return g.announceFailure(now, "")
+	}
+	g.AnsweredAt = now
+	return g.announce(now, "")
+}
+
+// Answered says that a GPU has given a core reading while it waits for its turn in a slow poll.
+func (d *Decider) Answered(now time.Time, uuid string) {
+	if g := d.State.GPUs[uuid]; g != nil {
+		g.AnsweredAt = now
+	}
+}
+
+// EndPoll takes in the outcome of a poll as a whole, and the inventory as the poll has left it.
+func (d *Decider) EndPoll(now time.Time, status gpu.Status, known inventory.State) {
+	d.State.Inventory = known
+	d.setStatus(now, status)
+}
+
+// Stall says that the driver has stopped answering during a poll. The next reading takes that back.
+func (d *Decider) Stall(now time.Time, problem gpu.Problem) {
+	d.setStatus(now, gpu.Status{State: gpu.Stalled, Unidentified: d.State.Status.Unidentified, Problems: []gpu.Problem{problem}})
+}
+
+func (d *Decider) setStatus(now time.Time, status gpu.Status) {
+	d.State.Status = status
+	if !status.State.IsOutage() {
+		return
+	}
+	// Without a working driver, no GPU's last reading stands.
+	for _, g := range d.State.GPUs {
+		g.AnsweredAt = time.Time{}
+		d.State.Accounts.AddFault(now, g.Device)
+	}
+}
+
+// Pause says that the driver is being left alone. The node stays paused until the first poll after Resume has ended.
+func (d *Decider) Pause(problems ...gpu.Problem) {
+	d.State.Status = gpu.Status{State: gpu.Paused, Problems: slices.Clone(problems)}
+}
+
+// Resume ends a pause, during which the operator may have reset any GPU.
+func (d *Decider) Resume(now time.Time) {
+	for _, g := range d.State.GPUs {
+		g.Fault = gpu.NoFault
+		g.Cause = ""
+		g.Problems = nil
+		g.Resumed = true
+		g.Health.ForgetEvents()
+		d.State.Accounts.AddFault(now, g.Device)
+	}
+}
