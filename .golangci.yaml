@@ -12,6 +12,7 @@ linters:
     - errorlint
     - gocritic
     - gocyclo
+    - goheader
     - misspell
     - modernize
     - nilerr
@@ -26,6 +27,10 @@ linters:
   settings:
     gocyclo:
       min-complexity: 25
+    goheader:
+      template: |-
+        Copyright The nvidiagpureceiver Authors
+        SPDX-License-Identifier: Apache-2.0
     misspell:
       ignore-rules: [neighbour, neighbours]
     testifylint:

@@ -1,4 +1,7 @@
 #!/usr/bin/env bash
+# Copyright The nvidiagpureceiver Authors
+# SPDX-License-Identifier: Apache-2.0
+
 # Writes a tarball for each architecture among the arguments, and their checksums. make dist sets LDFLAGS.
 set -euo pipefail
 cd "$(dirname "$0")/.."

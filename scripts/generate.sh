@@ -1,4 +1,7 @@
 #!/usr/bin/env bash
+# Copyright The nvidiagpureceiver Authors
+# SPDX-License-Identifier: Apache-2.0
+
 # Runs mdatagen. It names the package after the folder, so it is run through a link with the right name.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)

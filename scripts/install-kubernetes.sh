@@ -1,4 +1,7 @@
 #!/usr/bin/env bash
+# Copyright The nvidiagpureceiver Authors
+# SPDX-License-Identifier: Apache-2.0
+
 # Installs what scripts/test-kubernetes.sh needs and this Debian machine lacks.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -1,4 +1,7 @@
 #!/usr/bin/env bash
+# Copyright The nvidiagpureceiver Authors
+# SPDX-License-Identifier: Apache-2.0
+
 # Shows this host's GPUs, or a simulated node where there is no driver, and runs the built collector on them.
 # Given a recording, it replays that instead.
 set -euo pipefail

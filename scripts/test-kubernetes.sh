@@ -1,4 +1,7 @@
 #!/usr/bin/env bash
+# Copyright The nvidiagpureceiver Authors
+# SPDX-License-Identifier: Apache-2.0
+
 # Runs test/kubernetes in namespaces of its own, so that the cluster ends with them and the machine is left as it was.
 # Arguments go to the test binary, such as -test.run=Restart.
 set -euo pipefail

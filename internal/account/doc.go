@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Package account turns readings, process owners and allocations into shares, sums and counters.
 // It does no I/O and reads no clock.
 //

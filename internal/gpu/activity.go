@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 package gpu
 
 // Signal names something that is measured over a stretch of time: a share, or a rate. A share that only goes from

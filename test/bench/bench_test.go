@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 //go:build bench
 
 // Package bench measures the built collector, with its worker and its OTLP export, against the project's targets.

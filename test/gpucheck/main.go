@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 //go:build linux && cgo
 
 // Command gpucheck runs the collector on a real GPU beside known PyTorch loads, and compares it with what those loads

@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 //go:build kubernetes
 
 // Package kubernetes checks the built collector and the shipped manifests against a real API server and kubelet.

@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // What every call goes through: the check for overlap, the call log, faults and handles.
 #include "sim.h"
 #include <fcntl.h>

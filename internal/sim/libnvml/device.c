@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // A GPU's identity and its single readings. A value that the state lacks is not supported.
 #include "sim.h"
 #include <math.h>

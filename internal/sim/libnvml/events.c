@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Events. The wait is the one call that may run beside others.
 #include "sim.h"
 #include <math.h>

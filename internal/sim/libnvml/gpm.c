@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // GPM. A sample holds counters, and a metric is their difference over the time between two samples.
 #include "sim.h"
 

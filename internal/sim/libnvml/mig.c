@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // MIG devices: one handle for each compute instance.
 #include "sim.h"
 

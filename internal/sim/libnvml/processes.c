@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Process lists, and the driver's buffers of utilization samples.
 #include "sim.h"
 #include <math.h>

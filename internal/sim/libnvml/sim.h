@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // A stand-in for libnvidia-ml.so.1. It answers from the file "state" beside it, which package sim writes, and reads
 // that file again whenever it changes. Every answer is a function of the monotonic clock, so counters are true
 // counters, also across processes.

@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Reads the state file.
 #include "sim.h"
 #include <dlfcn.h>

@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // The connection. Each thread has its own, since the wait for events runs beside other calls.
 #include "forward.h"
 #include <signal.h>

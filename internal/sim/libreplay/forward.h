@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // A libnvidia-ml.so.1 that passes each call to package replay, over the Unix socket at SOCKET_PATH.
 #pragma once
 #define _GNU_SOURCE

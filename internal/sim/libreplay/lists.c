@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // The functions that give a list, and those of GPM samples and event sets.
 #include "forward.h"
 

@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Package replay answers NVML's calls from a recording.
 //
 // A collector does not ask at the times when the recording was made, or for the same lists. So a call gets the answer

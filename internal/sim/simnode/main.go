@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Command simnode lays out a simulated node in a folder: root/ is for the receiver's root_path, and
 // lib/libnvidia-ml.so.1 for its nvml.library_path. It must run inside this module.
 //

@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 package nvml
 
 // Function is the name of one of NVML's C functions. None of these changes a device's setting.

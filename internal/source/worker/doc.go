@@ -1,3 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
 // Package worker reads NVML in a child process, so that nothing the driver does can reach the collector.
 //
 // The child is the collector's own executable, started with a marker in its environment; an init function in this
