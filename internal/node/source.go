@@ -40,7 +40,7 @@ func newSource(cfg *Config, options Options, inv *inventory.Inventory, sink sour
 		logger.Info("Reading GPUs from saved output, because nvidia_smi.file is set", zap.String("file", cfg.SMI.File))
 		return program
 	default:
-		return &autoSource{library: library, program: program, inventory: inv, path: cfg.SMI.Path, logger: logger}
+		return &autoSource{library: library, program: program, inventory: inv, logger: logger}
 	}
 }
 
@@ -49,7 +49,6 @@ type autoSource struct {
 	library   *worker.Supervisor
 	program   *smi.Source
 	inventory *inventory.Inventory
-	path      string
 	logger    *zap.Logger
 
 	programWorks bool
@@ -65,8 +64,7 @@ func (a *autoSource) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 			}
 			return status
 		}
-		_, err := smi.Locate(a.path)
-		if missing, ok := errors.AsType[gpu.Problem](err); ok {
+		if missing, ok := a.program.LacksProgram(ctx); ok {
 			missing.Subject = "nvidia-smi"
 			missing.Severity = gpu.Note
 			status.Problems = append(slices.Clip(status.Problems), missing)

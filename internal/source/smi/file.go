@@ -4,19 +4,34 @@
 package smi
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
 )
 
 // savedFile is saved output. It is parsed again only when it has changed.
 type savedFile struct {
-	path string
+	path  string
+	reads deadline.Input[*document]
+
+	// These belong to the read that is running.
 	info fs.FileInfo
 	doc  *document
 	err  error
+}
+
+// readInTime is read, but gives up on a file that does not answer.
+func (f *savedFile) readInTime(ctx context.Context) (*document, error) {
+	doc, err := f.reads.Read(ctx, f.read)
+	if errors.Is(err, deadline.ErrLate) {
+		return nil, fmt.Errorf("nvidia_smi.file: %q does not answer. Check the mount that it is on", f.path)
+	}
+	return doc, err
 }
 
 func (f *savedFile) read() (*document, error) {

@@ -8,19 +8,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
 )
 
 const (
-	programName = "nvidia-smi"
 	// exitTimeout is how long a killed program gets to vanish. One that is asleep in the driver may never.
 	exitTimeout = 500 * time.Millisecond
 	// maxUnkillable bounds those. Past it the program is not run, because that run would be lost too.
@@ -31,45 +27,27 @@ const (
 
 var errTimeout = errors.New("did not finish")
 
-var usualFolders = []string{"/usr/bin", "/bin", "/usr/local/nvidia/bin"}
-
-// Locate finds the program. configured is it or its folder; empty means $PATH, then the usual folders.
-// If it is in none of those, the error is a gpu.Problem.
-func Locate(configured string) (string, error) {
-	if configured != "" {
-		path, err := filepath.Abs(configured)
-		if info, statErr := os.Stat(path); statErr == nil && info.IsDir() {
-			path = filepath.Join(path, programName)
-		}
-		if err == nil {
-			path, err = exec.LookPath(path)
-		}
-		if err != nil {
-			return "", fmt.Errorf("nvidia_smi.path: %q is not the program or its folder (%w)", configured, err)
-		}
-		return path, nil
-	}
-	candidates := []string{programName}
-	for _, folder := range usualFolders {
-		candidates = append(candidates, filepath.Join(folder, programName))
-	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
-		}
-	}
-	return "", gpu.Problem{
-		Cause:  "nvidia-smi is not in $PATH or in " + strings.Join(usualFolders, ", "),
-		Remedy: "Install the NVIDIA driver, or set nvidia_smi.path",
-	}
-}
-
 // program runs nvidia-smi, one at a time.
 type program struct {
 	path    string
 	timeout time.Duration
+	lookUps *deadline.Input[string]
 	// exits has a channel for each run whose process may still be there. It is closed when that is gone.
 	exits []chan struct{}
+}
+
+func newProgram(cfg Config) program {
+	return program{path: cfg.Path, timeout: cfg.Timeout, lookUps: &deadline.Input[string]{Timeout: cfg.Timeout}}
+}
+
+// locate is Locate, but gives up on a folder that does not answer.
+func (p *program) locate(ctx context.Context) (string, error) {
+	configured := p.path
+	path, err := p.lookUps.Read(ctx, func() (string, error) { return Locate(configured) })
+	if errors.Is(err, deadline.ErrLate) {
+		return "", errors.New("nvidia-smi cannot be looked for: nvidia_smi.path or a folder of $PATH does not answer. Check the mount that it is on")
+	}
+	return path, err
 }
 
 // output is what a run printed, and how it ended if that was not with status 0.
@@ -98,16 +76,16 @@ func (p *program) run(ctx context.Context, arguments ...string) (output, error) 
 	if stuck := p.lingering(); stuck >= maxUnkillable {
 		return output{}, fmt.Errorf("%d runs of nvidia-smi %w, and cannot be killed. Reboot the node", stuck, errTimeout)
 	}
-	path, err := Locate(p.path)
+	path, err := p.locate(ctx)
 	if err != nil {
 		return output{}, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	deadline := time.AfterFunc(p.timeout, func() {
+	timer := time.AfterFunc(p.timeout, func() {
 		cancel(fmt.Errorf("%s %w within %s, and was killed", path, errTimeout, p.timeout))
 	})
-	defer deadline.Stop()
+	defer timer.Stop()
 
 	stdout := &limited{limit: maxOutput, exceeded: func() { cancel(fmt.Errorf("the output of %s %w", path, errTooLarge)) }}
 	stderr := &limited{limit: maxRemarks, exceeded: func() {}}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
@@ -51,9 +52,15 @@ func New(cfg Config, inv *inventory.Inventory, sink source.Sink) *Source {
 	return &Source{
 		inventory: inv,
 		sink:      sink,
-		file:      savedFile{path: cfg.File},
-		live:      live{program: program{path: cfg.Path, timeout: cfg.Timeout}},
+		file:      savedFile{path: cfg.File, reads: deadline.Input[*document]{Timeout: cfg.Timeout}},
+		live:      live{program: newProgram(cfg)},
 	}
+}
+
+// LacksProgram reports whether nvidia-smi is in none of the usual places, and returns the problem if so.
+func (s *Source) LacksProgram(ctx context.Context) (gpu.Problem, bool) {
+	_, err := s.live.program.locate(ctx)
+	return errors.AsType[gpu.Problem](err)
 }
 
 // ReadFile returns the GPUs of saved output.
@@ -97,7 +104,7 @@ func (s *Source) Poll(ctx context.Context, depth gpu.Depth) gpu.Status {
 
 func (s *Source) fetch(ctx context.Context) (report, error) {
 	if s.file.path != "" {
-		doc, err := s.file.read()
+		doc, err := s.file.readInTime(ctx)
 		if err != nil {
 			return report{}, err
 		}

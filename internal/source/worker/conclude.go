@@ -20,7 +20,8 @@ func (p *poll) conclude() {
 		p.dismissListener()
 	}
 
-	hangs, crashes := p.quarantine.unexplained(hanging), p.quarantine.unexplained(crashing)
+	hangs := p.quarantine.unexplained(hanging)
+	crashes := p.quarantine.unexplained(crashing)
 	switch {
 	case p.count == 0:
 		p.reportNoGPU()

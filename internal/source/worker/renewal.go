@@ -7,33 +7,60 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source"
 )
 
+// lookTimeout is how long a poll waits for the files that tell of a change.
+const lookTimeout = time.Second
+
 // renewal notices what a running worker cannot: its library never unloads, and lists the GPUs only when it starts.
 type renewal struct {
+	host  host.Host
+	files *deadline.Input[string]
+
 	library string
-	host    host.Host
-	// seen is how the library and the kernel module's GPUs looked when the worker started.
+	// seen is how the library and the kernel module's GPUs looked when the worker started, or empty if not known.
 	seen string
 	// trial is a second worker. The first stays until that one works, since a new library needs its own kernel module.
 	trial <-chan launch
 	retry source.Retry
 }
 
-func (r *renewal) begin(library string, h host.Host) {
-	r.library = library
-	r.host = h
-	r.retry = source.Retry{}
-	r.seen = r.look()
+func newRenewal(h host.Host) renewal {
+	return renewal{host: h, files: &deadline.Input[string]{Timeout: lookTimeout}}
 }
 
-func (r *renewal) look() string {
-	gpus := fmt.Sprint(r.host.DriverGPUs())
-	info, err := os.Stat(r.library)
+func (r *renewal) begin(ctx context.Context, library string) {
+	r.library = library
+	r.retry = source.Retry{}
+	r.seen = r.look(ctx)
+}
+
+// hasChanged is false for as long as the files do not answer.
+func (r *renewal) hasChanged(ctx context.Context) bool {
+	now := r.look(ctx)
+	if r.seen == "" {
+		r.seen = now
+	}
+	return now != "" && now != r.seen
+}
+
+// look returns an empty string if the files do not answer.
+func (r *renewal) look(ctx context.Context) string {
+	h := r.host
+	library := r.library
+	description, _ := r.files.Read(ctx, func() (string, error) { return describeDriver(h, library), nil })
+	return description
+}
+
+func describeDriver(h host.Host, library string) string {
+	gpus := fmt.Sprint("GPUs ", h.DriverGPUs())
+	info, err := os.Stat(library)
 	if err != nil {
 		return gpus
 	}
@@ -46,16 +73,16 @@ func (s *Supervisor) renew(ctx context.Context, depth gpu.Depth) {
 	select {
 	case result := <-r.trial:
 		r.trial = nil
-		s.takeTrial(result)
+		s.takeTrial(ctx, result)
 	default:
 		mayTry := s.main != nil && r.trial == nil && depth == gpu.Full && r.retry.Due()
-		if mayTry && r.look() != r.seen && s.stuckWorkers() == 0 {
+		if mayTry && r.hasChanged(ctx) && s.stuckWorkers() == 0 {
 			r.trial = s.launcher.startMain(ctx)
 		}
 	}
 }
 
-func (s *Supervisor) takeTrial(result launch) {
+func (s *Supervisor) takeTrial(ctx context.Context, result launch) {
 	switch {
 	case result.failure != nil:
 		s.renewal.retry.Failed(longestProbeDelay)
@@ -63,6 +90,6 @@ func (s *Supervisor) takeTrial(result launch) {
 		result.worker.kill()
 	default:
 		s.replace("the library or the set of GPUs has changed")
-		s.adopt(result)
+		s.adopt(ctx, result)
 	}
 }

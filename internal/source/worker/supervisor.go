@@ -99,7 +99,7 @@ func New(cfg Config) *Supervisor {
 	if Available {
 		l.spawn = spawnSelf
 	}
-	return &Supervisor{cfg: cfg, launcher: l}
+	return &Supervisor{cfg: cfg, launcher: l, renewal: newRenewal(cfg.Host)}
 }
 
 // Poll reads the GPUs.
@@ -189,7 +189,7 @@ func (s *Supervisor) start(ctx context.Context) bool {
 			s.fail(result.failure)
 			return false
 		}
-		s.adopt(result)
+		s.adopt(ctx, result)
 		return true
 	case <-time.After(wait):
 		s.reportSlowStart()
@@ -216,7 +216,7 @@ func (s *Supervisor) stuckWorkers() int {
 	return lingering
 }
 
-func (s *Supervisor) adopt(result launch) {
+func (s *Supervisor) adopt(ctx context.Context, result launch) {
 	s.main = &mainWorker{
 		worker:     result.worker,
 		excluded:   map[int]bool{},
@@ -225,7 +225,7 @@ func (s *Supervisor) adopt(result launch) {
 		answeredAt: map[string]time.Time{},
 	}
 	s.down = nil
-	s.renewal.begin(result.libraryPath, s.cfg.Host)
+	s.renewal.begin(ctx, result.libraryPath)
 	if s.replacing {
 		s.cfg.Sink.WorkerRestarted()
 	}
@@ -328,7 +328,8 @@ func (s *Supervisor) Release() error {
 	s.quarantine.awaitProbes()
 	s.launcher.relay.recordUnfinished()
 	s.launcher.stopAll()
-	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, count: s.count, quarantine: s.quarantine.stillHeld()}
+	s.renewal.trial = nil
+	*s = Supervisor{cfg: s.cfg, launcher: s.launcher, renewal: s.renewal, count: s.count, quarantine: s.quarantine.stillHeld()}
 	if left := len(s.launcher.living()); left > 0 {
 		return fmt.Errorf("%d NVML workers are stuck in the driver and cannot be killed", left)
 	}
