@@ -19,19 +19,20 @@ const (
 	maxWordings = 3
 )
 
-// problemLog reports each problem when it begins, and again when it is mended.
+// problemLog reports each problem when it begins, and again when it has cleared.
 type problemLog struct {
 	logger *zap.Logger
-	known  map[string]*loggedProblem
+	// known goes by subject.
+	known map[string]*loggedProblem
 }
 
 type loggedProblem struct {
-	// messages are those that were reported since it was last mended.
-	messages  map[string]bool
-	lastSeen  time.Time
-	relapses  int
-	quietTill time.Time
-	note      bool
+	// messages are those that were reported since it last cleared.
+	messages     map[string]bool
+	severity     gpu.Severity
+	lastSeen     time.Time
+	timesCleared int
+	quietUntil   time.Time
 }
 
 func newProblemLog(logger *zap.Logger) *problemLog {
@@ -39,18 +40,12 @@ func newProblemLog(logger *zap.Logger) *problemLog {
 }
 
 // update takes the current problems. It logs the changes, except for new errors, which it returns.
-func (l *problemLog) update(now time.Time, problems []gpu.Problem) (failures []error) {
+func (l *problemLog) update(now time.Time, problems []gpu.Problem) []error {
+	var failures []error
 	for _, p := range problems {
-		known := l.known[p.Subject]
-		if known == nil {
-			known = &loggedProblem{messages: map[string]bool{}}
-			l.known[p.Subject] = known
-		}
-		known.lastSeen, known.note = now, p.Severity == gpu.Note
-		if known.messages[p.Error()] || len(known.messages) >= maxWordings || now.Before(known.quietTill) {
+		if isNews := l.see(now, p); !isNews {
 			continue
 		}
-		known.messages[p.Error()] = true
 		switch p.Severity {
 		case gpu.Note:
 			l.logger.Debug(p.Error())
@@ -60,20 +55,42 @@ func (l *problemLog) update(now time.Time, problems []gpu.Problem) (failures []e
 			failures = append(failures, p)
 		}
 	}
+	l.clearUnseen(now)
+	return failures
+}
+
+// see records that a problem is there, and reports whether it should be logged.
+func (l *problemLog) see(now time.Time, p gpu.Problem) bool {
+	known := l.known[p.Subject]
+	if known == nil {
+		known = &loggedProblem{messages: map[string]bool{}}
+		l.known[p.Subject] = known
+	}
+	known.lastSeen = now
+	known.severity = p.Severity
+	message := p.Error()
+	if known.messages[message] || len(known.messages) >= maxWordings || now.Before(known.quietUntil) {
+		return false
+	}
+	known.messages[message] = true
+	return true
+}
+
+func (l *problemLog) clearUnseen(now time.Time) {
 	for subject, known := range l.known {
 		switch {
 		case known.lastSeen.Equal(now):
 		case len(known.messages) > 0:
-			if !known.note {
+			if known.severity != gpu.Note {
 				l.logger.Info("The problem has cleared", zap.String("subject", subject))
 			}
 			clear(known.messages)
-			if known.relapses++; known.relapses > 1 {
-				known.quietTill = now.Add(quietFor)
+			known.timesCleared++
+			if known.timesCleared > 1 {
+				known.quietUntil = now.Add(quietFor)
 			}
 		case now.Sub(known.lastSeen) > quietFor:
 			delete(l.known, subject)
 		}
 	}
-	return failures
 }

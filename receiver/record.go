@@ -21,6 +21,8 @@ type recorder struct {
 	mb      *metadata.MetricsBuilder
 	devices deviceMetrics
 	series  *seriesTracker
+	// nodePart tells this receiver's node resource from those of others that read other GPUs of the node.
+	nodePart string
 
 	// These hold the scrape in progress. now is the time of the values that are being recorded.
 	scraped pcommon.Timestamp
@@ -39,7 +41,7 @@ func (r *recorder) record(s *decide.Snapshot) pmetric.Metrics {
 	r.now = r.scraped
 	onNode := resourceOf(r.cfg, s.Identity)
 	r.recordNode(s)
-	r.emit(onNode)
+	r.emit(onNode.part(r.nodePart))
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		onGPU := onNode.gpu(g.Device)

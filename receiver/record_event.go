@@ -11,6 +11,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/plog"
+	otelreceiver "go.opentelemetry.io/collector/receiver"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
@@ -19,7 +20,9 @@ import (
 )
 
 var healthSeverities = map[gpu.Health]plog.SeverityNumber{
-	gpu.Healthy: plog.SeverityNumberInfo, gpu.Degraded: plog.SeverityNumberWarn, gpu.Failed: plog.SeverityNumberError,
+	gpu.Healthy:  plog.SeverityNumberInfo,
+	gpu.Degraded: plog.SeverityNumberWarn,
+	gpu.Failed:   plog.SeverityNumberError,
 }
 
 // eventRecorder turns events into logs.
@@ -28,53 +31,67 @@ type eventRecorder struct {
 	lb  *metadata.LogsBuilder
 }
 
+func newEventRecorder(cfg *Config, settings otelreceiver.Settings) eventRecorder {
+	builderConfig := metadata.LogsBuilderConfig{Events: cfg.Events, ResourceAttributes: cfg.ResourceAttributes}
+	return eventRecorder{cfg: cfg, lb: metadata.NewLogsBuilder(builderConfig, settings)}
+}
+
 // details are the parts of a record that the generated code does not set.
 type details struct {
 	severity plog.SeverityNumber
 	body     string
+	// workload has the attributes of the workload that the event concerns, if any.
 	workload pcommon.Map
 }
 
-func (r eventRecorder) record(id decide.Identity, events []decide.Event) plog.Logs {
-	out, now := plog.NewLogs(), pcommon.NewTimestampFromTime(time.Now())
+func (d details) addTo(record plog.LogRecord) {
+	record.SetSeverityNumber(d.severity)
+	record.SetSeverityText(strings.ToUpper(d.severity.String()))
+	record.Body().SetStr(d.body)
+	for name, value := range d.workload.All() {
+		value.CopyTo(record.Attributes().PutEmpty(name))
+	}
+}
+
+func (r eventRecorder) record(node decide.Identity, events []decide.Event) plog.Logs {
+	out := plog.NewLogs()
+	now := pcommon.NewTimestampFromTime(time.Now())
+	onNode := resourceOf(r.cfg, node)
 	for i := range events {
 		e := &events[i]
-		var d details
-		if e.Xid != nil {
-			d = r.recordXid(e)
-		} else {
-			d = r.recordChange(e)
-		}
-		emitted := r.lb.Emit(metadata.WithLogsResource(resourceOf(r.cfg, id).gpu(e.Device).build(r.lb.NewResourceBuilder()))).ResourceLogs()
+		d := r.recordEvent(e)
+		resource := onNode.gpu(e.Device).build(r.lb.NewResourceBuilder())
+		emitted := r.lb.Emit(metadata.WithLogsResource(resource)).ResourceLogs()
 		if emitted.Len() == 0 { // The event is turned off.
 			continue
 		}
 		record := emitted.At(0).ScopeLogs().At(0).LogRecords().At(0)
 		record.SetObservedTimestamp(now)
-		record.SetSeverityNumber(d.severity)
-		record.SetSeverityText(strings.ToUpper(d.severity.String()))
-		record.Body().SetStr(d.body)
-		for name, value := range d.workload.All() {
-			value.CopyTo(record.Attributes().PutEmpty(name))
-		}
+		d.addTo(record)
 		emitted.MoveAndAppendTo(out.ResourceLogs())
 	}
 	return out
 }
 
-func (r eventRecorder) recordXid(e *decide.Event) details {
-	x, d := e.Xid, details{severity: plog.SeverityNumberWarn, workload: pcommon.NewMap()}
-	if x.Fatal() {
-		d.severity = plog.SeverityNumberError
-	} else if x.Action == health.NoAction {
-		d.severity = plog.SeverityNumberInfo
+func (r eventRecorder) recordEvent(e *decide.Event) details {
+	if e.Xid != nil {
+		return r.recordXid(e)
 	}
+	return r.recordChange(e)
+}
+
+func (r eventRecorder) recordXid(e *decide.Event) details {
+	x := e.Xid
 	var options []metadata.EventAttributeOption
 	where := e.Device.String()
 	if x.Instance.OK {
 		options = append(options, metadata.WithNvidiaGpuMigInstanceIDEventAttribute(int64(x.Instance.V)))
 		where += fmt.Sprint(", MIG instance ", x.Instance.V)
 	}
+	r.lb.RecordNvidiaGpuXidEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time),
+		metadata.MapAttributeNvidiaGpuXidAction[string(x.Action)], int64(x.Code), int64(x.Count), options...)
+
+	d := details{severity: severityOfXid(x.Xid), workload: pcommon.NewMap()}
 	d.body = fmt.Sprintf("Xid %d on %s: %s. %s", x.Code, where, x.Meaning, x.Action.Advice())
 	if x.Workload.OK {
 		d.body += fmt.Sprintf(" The only workload there was %s.", x.Workload.V)
@@ -83,26 +100,43 @@ func (r eventRecorder) recordXid(e *decide.Event) details {
 	if x.Count > 1 {
 		d.body += fmt.Sprintf(" %d more were folded into this record.", x.Count-1)
 	}
-	r.lb.RecordNvidiaGpuXidEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time),
-		metadata.MapAttributeNvidiaGpuXidAction[string(x.Action)], int64(x.Code), int64(x.Count), options...)
 	return d
+}
+
+func severityOfXid(x health.Xid) plog.SeverityNumber {
+	switch {
+	case x.Fatal():
+		return plog.SeverityNumberError
+	case x.Action == health.NoAction:
+		return plog.SeverityNumberInfo
+	default:
+		return plog.SeverityNumberWarn
+	}
 }
 
 func (r eventRecorder) recordChange(e *decide.Event) details {
 	c := e.Change
+	active := c.Active()
 	var options []metadata.EventAttributeOption
 	if c.Previous != "" {
 		options = append(options, metadata.WithNvidiaGpuHealthPreviousStateEventAttribute(string(c.Previous)))
 	}
+	if len(active) > 0 {
+		options = append(options, metadata.WithNvidiaGpuHealthReasonEventAttribute(string(active[0].Reason)))
+	}
+	r.lb.RecordNvidiaGpuHealthChangeEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time),
+		metadata.MapAttributeHwState[string(c.State)], options...)
+
 	body := fmt.Sprintf("%s is %s", e.Device, c.State)
-	remedy := ""
-	if active := c.Active(); len(active) > 0 {
-		remedy = " " + active[0].Remedy + "."
-		options, body = append(options, metadata.WithNvidiaGpuHealthReasonEventAttribute(string(active[0].Reason))), body+": "+health.Describe(active)
+	if len(active) > 0 {
+		body += ": " + health.Describe(active)
 	}
 	if c.Cause != "" {
 		body += " (" + c.Cause + ")"
 	}
-	r.lb.RecordNvidiaGpuHealthChangeEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time), metadata.MapAttributeHwState[string(c.State)], options...)
-	return details{healthSeverities[c.State], body + "." + remedy, pcommon.NewMap()}
+	body += "."
+	if len(active) > 0 {
+		body += " " + active[0].Remedy + "."
+	}
+	return details{severity: healthSeverities[c.State], body: body, workload: pcommon.NewMap()}
 }

@@ -44,26 +44,39 @@ func resourceOf(cfg *Config, s decide.Identity) resource {
 	return r
 }
 
+// part is the part of a node that one of several receivers reads. Without a name it is r itself.
+func (r resource) part(name string) resource {
+	if name != "" {
+		r.id += "/" + name
+	}
+	return r
+}
+
 func (r resource) gpu(d gpu.Device) resource {
-	r.id, r.device = d.UUID, d
+	r.id = d.UUID
+	r.device = d
 	return r
 }
 
 // instance returns r itself where id is unknown.
 func (r resource) instance(id gpu.Opt[int], profile string) resource {
 	if id.OK {
-		r.id, r.migInstance, r.migProfile = r.id+"/gi"+strconv.Itoa(id.V), id, profile
+		r.id += "/gi" + strconv.Itoa(id.V)
+		r.migInstance = id
+		r.migProfile = profile
 	}
 	return r
 }
 
 func (r resource) workload(id workload.Identity) resource {
-	r.id, r.owner = r.id+"/"+id.Key(), id
+	r.id += "/" + id.Key()
+	r.owner = id
 	return r
 }
 
 func (r resource) process(p workload.Process) resource {
-	r.id, r.proc = r.id+"/"+strconv.Itoa(p.PID), p
+	r.id += "/" + strconv.Itoa(p.PID)
+	r.proc = p
 	return r
 }
 

@@ -5,8 +5,6 @@ package receiver
 
 import (
 	"hash/maphash"
-	"maps"
-	"slices"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/pmetric"
@@ -14,23 +12,93 @@ import (
 
 // seriesTracker makes series survive backends such as Prometheus, which keep next to nothing of a resource and show
 // a series for minutes after its last point. It repeats resource attributes on every point, and ends each series
-// that was in the last scrape and is not in this one with a point that is flagged as having no value.
+// that was in the last scrape and is not in this one.
 type seriesTracker struct {
 	repeated []string
-	seed     maphash.Seed
 	// resources holds each resource of the last scrape, by id.
 	resources map[string]*trackedResource
+	ends      endMarkers
 }
 
 type trackedResource struct {
 	// signature stands for its set of series. While that stays the same, so does the copy.
 	signature uint64
 	copy      pmetric.ResourceMetrics
-	current   bool
+	// inScrape says that the scrape in progress has it.
+	inScrape bool
 }
 
 func newSeriesTracker(repeated []string) *seriesTracker {
-	return &seriesTracker{repeated: repeated, seed: maphash.MakeSeed(), resources: map[string]*trackedResource{}}
+	return &seriesTracker{repeated: repeated, resources: map[string]*trackedResource{}, ends: endMarkers{}}
+}
+
+// add completes one resource of this scrape. hardware is its GPU's UUID, or empty for the node.
+func (t *seriesTracker) add(id, hardware string, now pcommon.Timestamp, rm pmetric.ResourceMetrics) {
+	signature := signatureOf(rm)
+	completePoints(rm, t.commonAttributes(hardware, rm.Resource()))
+
+	before := t.resources[id]
+	if before == nil || before.signature != signature {
+		t.resources[id] = &trackedResource{signature: signature, copy: pmetric.NewResourceMetrics()}
+		rm.CopyTo(t.resources[id].copy)
+		if before != nil {
+			t.ends.add(id, before.copy, now)
+		}
+	}
+	t.resources[id].inScrape = true
+	t.ends.dropLiving(id, rm)
+	t.ends.copyInto(id, rm)
+}
+
+func (t *seriesTracker) commonAttributes(hardware string, resource pcommon.Resource) pcommon.Map {
+	common := pcommon.NewMap()
+	if hardware != "" {
+		common.PutStr("hw.id", hardware)
+	}
+	for _, name := range t.repeated {
+		if value, ok := resource.Attributes().Get(name); ok {
+			value.CopyTo(common.PutEmpty(name))
+		}
+	}
+	return common
+}
+
+func completePoints(rm pmetric.ResourceMetrics, common pcommon.Map) {
+	for _, m := range metricsOf(rm).All() {
+		for _, point := range pointsOf(m).All() {
+			// After the wall clock has stepped back, a start must still not be later than its point.
+			point.SetStartTimestamp(min(point.StartTimestamp(), point.Timestamp()))
+			attributes := point.Attributes()
+			attributes.EnsureCapacity(attributes.Len() + common.Len())
+			for name, value := range common.All() {
+				value.CopyTo(attributes.PutEmpty(name))
+			}
+		}
+	}
+}
+
+// endScrape adds to out the end markers of the resources that this scrape does not have.
+func (t *seriesTracker) endScrape(now pcommon.Timestamp, out pmetric.Metrics) {
+	for id, r := range t.resources {
+		if !r.inScrape {
+			t.ends.add(id, r.copy, now)
+			delete(t.resources, id)
+		}
+		r.inScrape = false
+	}
+	for _, id := range t.ends.ids() {
+		if t.resources[id] == nil {
+			t.ends[id].CopyTo(out.ResourceMetrics().AppendEmpty())
+		}
+	}
+	t.ends.trim(now)
+}
+
+// forgetEnds says that the last scrape's end markers need not be sent again.
+func (t *seriesTracker) forgetEnds() { clear(t.ends) }
+
+func metricsOf(rm pmetric.ResourceMetrics) pmetric.MetricSlice {
+	return rm.ScopeMetrics().At(0).Metrics()
 }
 
 func pointsOf(m pmetric.Metric) pmetric.NumberDataPointSlice {
@@ -40,104 +108,24 @@ func pointsOf(m pmetric.Metric) pmetric.NumberDataPointSlice {
 	return m.Gauge().DataPoints()
 }
 
-// add completes one resource of this scrape. hardware is its GPU's UUID, or empty for the node.
-func (t *seriesTracker) add(id, hardware string, now pcommon.Timestamp, rm pmetric.ResourceMetrics) {
-	common := pcommon.NewMap()
-	if hardware != "" {
-		common.PutStr("hw.id", hardware)
-	}
-	for _, name := range t.repeated {
-		if value, ok := rm.Resource().Attributes().Get(name); ok {
-			value.CopyTo(common.PutEmpty(name))
-		}
-	}
-	signature := t.hash("", rm.Resource().Attributes())
-	for _, m := range rm.ScopeMetrics().At(0).Metrics().All() {
-		for _, point := range pointsOf(m).All() {
-			// After the wall clock has stepped back, a start must still not be later than its point.
-			point.SetStartTimestamp(min(point.StartTimestamp(), point.Timestamp()))
-			attributes := point.Attributes()
-			signature += t.hash(m.Name(), attributes)
-			attributes.EnsureCapacity(attributes.Len() + common.Len())
-			for name, value := range common.All() {
-				value.CopyTo(attributes.PutEmpty(name))
-			}
-		}
-	}
+var hashSeed = maphash.MakeSeed()
 
-	before := t.resources[id]
-	if before != nil && before.signature == signature {
-		before.current = true
-		return
+// signatureOf stands for a resource's attributes and its set of series.
+func signatureOf(rm pmetric.ResourceMetrics) uint64 {
+	signature := seriesHash("", rm.Resource().Attributes())
+	for _, m := range metricsOf(rm).All() {
+		for _, point := range pointsOf(m).All() {
+			signature += seriesHash(m.Name(), point.Attributes())
+		}
 	}
-	after := &trackedResource{signature: signature, copy: pmetric.NewResourceMetrics(), current: true}
-	rm.CopyTo(after.copy)
-	t.resources[id] = after
-	if before != nil {
-		t.endMissing(before.copy, rm, now)
-	}
+	return signature
 }
 
-// hash stands for one series within a resource. The order of the attributes does not matter.
-func (t *seriesTracker) hash(metric string, attributes pcommon.Map) uint64 {
+// seriesHash stands for one series within a resource. The order of the attributes does not matter.
+func seriesHash(metric string, attributes pcommon.Map) uint64 {
 	var sum uint64
 	for name, value := range attributes.All() {
-		sum += maphash.Comparable(t.seed, [2]string{name, value.AsString()})
+		sum += maphash.Comparable(hashSeed, [2]string{name, value.AsString()})
 	}
-	return maphash.Comparable(t.seed, [2]uint64{maphash.String(t.seed, metric), sum})
-}
-
-// endMissing adds to rm an end for each series that only before has.
-func (t *seriesTracker) endMissing(before, rm pmetric.ResourceMetrics, now pcommon.Timestamp) {
-	metrics := rm.ScopeMetrics().At(0).Metrics()
-	present, byName := map[uint64]bool{}, map[string]pmetric.Metric{}
-	for _, m := range metrics.All() {
-		byName[m.Name()] = m
-		for _, point := range pointsOf(m).All() {
-			present[t.hash(m.Name(), point.Attributes())] = true
-		}
-	}
-	for _, old := range before.ScopeMetrics().At(0).Metrics().All() {
-		points := pointsOf(old)
-		points.RemoveIf(func(p pmetric.NumberDataPoint) bool { return present[t.hash(old.Name(), p.Attributes())] })
-		if points.Len() == 0 {
-			continue
-		}
-		endPoints(points, now)
-		if m, ok := byName[old.Name()]; ok {
-			points.MoveAndAppendTo(pointsOf(m))
-		} else {
-			old.MoveTo(metrics.AppendEmpty())
-		}
-	}
-}
-
-// endPoints turns points into ends. They hold no number, so that a backend that ignores the flag cannot read a 0.
-func endPoints(points pmetric.NumberDataPointSlice, now pcommon.Timestamp) {
-	for _, point := range points.All() {
-		end := pmetric.NewNumberDataPoint()
-		point.Attributes().MoveTo(end.Attributes())
-		end.SetStartTimestamp(min(point.StartTimestamp(), now))
-		end.SetTimestamp(now)
-		end.SetFlags(pmetric.DefaultDataPointFlags.WithNoRecordedValue(true))
-		end.MoveTo(point)
-	}
-}
-
-// endScrape ends the resources that were not added since the last call.
-func (t *seriesTracker) endScrape(now pcommon.Timestamp, out pmetric.Metrics) {
-	ended := map[string]pmetric.ResourceMetrics{}
-	for id, r := range t.resources {
-		if !r.current {
-			ended[id] = r.copy
-			delete(t.resources, id)
-		}
-		r.current = false
-	}
-	for _, id := range slices.Sorted(maps.Keys(ended)) {
-		for _, m := range ended[id].ScopeMetrics().At(0).Metrics().All() {
-			endPoints(pointsOf(m), now)
-		}
-		ended[id].MoveTo(out.ResourceMetrics().AppendEmpty())
-	}
+	return maphash.Comparable(hashSeed, [2]uint64{maphash.String(hashSeed, metric), sum})
 }

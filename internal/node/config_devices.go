@@ -6,6 +6,7 @@ package node
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.opentelemetry.io/collector/confmap"
 
@@ -37,6 +38,12 @@ func (c *DevicesConfig) Unmarshal(conf *confmap.Conf) error {
 	}
 	type plain DevicesConfig
 	return confmap.NewFromStringMap(raw).Unmarshal((*plain)(c))
+}
+
+// SameGPUs reports whether two configurations of one node are written to read the same GPUs.
+func (c *Config) SameGPUs(other *Config) bool {
+	sameSelection := slices.Equal(c.Devices.Include, other.Devices.Include) && slices.Equal(c.Devices.Exclude, other.Devices.Exclude)
+	return sameSelection && c.SMI.File == other.SMI.File
 }
 
 func (c *DevicesConfig) selection() (inventory.Selection, error) {
