@@ -2,18 +2,19 @@
 groups:
   - name: nvidia-gpu-xgpu
     # Ratios of sums, never means of ratios. GPUs are counted by hw_status, whose labels outlast a driver upgrade.
-    # A node or GPU whose slices cannot be measured is left out of both sums, since it would read as 0.
+    # A node or GPU whose xGPUs cannot be measured is left out of both sums, since it would read as 0.
+    # A node that several receivers share has an instance for each.
     rules:
       - record: cluster:nvidia_gpu_xgpu_memory:ratio
         expr: |
-          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes and on (job, host_name) nvidia_gpu_node_memory_limit_bytes)
+          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes and on (job, host_name, instance) nvidia_gpu_node_memory_limit_bytes)
           / sum by (job) (nvidia_gpu_node_memory_limit_bytes
-            unless on (job, host_name) (nvidia_gpu_node_xgpu_count unless nvidia_gpu_node_xgpu_memory_usage_bytes))
+            unless on (job, host_name, instance) (nvidia_gpu_node_xgpu_count unless nvidia_gpu_node_xgpu_memory_usage_bytes))
       - record: xgpu_nodes:nvidia_gpu_xgpu_memory:ratio
         expr: |
-          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes and on (job, host_name) nvidia_gpu_node_memory_limit_bytes)
-          / sum by (job) (nvidia_gpu_node_memory_limit_bytes and on (job, host_name) nvidia_gpu_node_xgpu_memory_usage_bytes)
-      # A card that has failed does no work, and counts.
+          sum by (job) (nvidia_gpu_node_xgpu_memory_usage_bytes and on (job, host_name, instance) nvidia_gpu_node_memory_limit_bytes)
+          / sum by (job) (nvidia_gpu_node_memory_limit_bytes and on (job, host_name, instance) nvidia_gpu_node_xgpu_memory_usage_bytes)
+      # A GPU that has failed does no work, and counts.
       - record: cluster:nvidia_gpu_xgpu_compute:ratio
         expr: |
           sum by (job) (nvidia_gpu_xgpu_compute_utilization_ratio)
@@ -31,7 +32,8 @@ groups:
       - record: cluster:nvidia_gpu_majority_model:info
         expr: |
           group by (job, nvidia_gpu_model) (topk by (job) (1, sum by (job, nvidia_gpu_model) (
-              label_replace(count by (job, nvidia_gpu_model) (nvidia_gpu_node_info) * 1e7, "by", "nodes", "", "")
+              label_replace(count by (job, nvidia_gpu_model) (
+                group by (job, host_name, nvidia_gpu_model) (nvidia_gpu_node_info)) * 1e7, "by", "nodes", "", "")
             or label_replace(sum by (job, nvidia_gpu_model) (nvidia_gpu_node_device_count) * 2, "by", "GPUs", "", "")
             or label_replace(cluster:nvidia_gpu_majority_model:info, "by", "last", "", "")
           ) and count by (job, nvidia_gpu_model) (nvidia_gpu_node_info)))
@@ -41,7 +43,7 @@ groups:
           sum by (job, nvidia_gpu_model) (
             clamp_min(1 - nvidia_gpu_allocation_share_ratio, 0)
             * on (job, host_name, hw_id) group_left () (1 - hw_status{hw_type="gpu", hw_state="failed"}))
-      # A card that is split by MIG cannot be had whole.
+      # A GPU that is split by MIG cannot be had whole.
       - record: model:nvidia_gpu_free_whole:count
         expr: |
           sum by (job, nvidia_gpu_model) (

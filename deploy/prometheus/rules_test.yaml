@@ -14,10 +14,10 @@ tests:
       - {series: 'hw_status{job="c", host_name="a", hw_id="1", hw_type="gpu", hw_state="failed"}', values: '0'}
       - {series: 'hw_status{job="c", host_name="b", hw_id="2", hw_type="gpu", hw_state="failed"}', values: '0'}
       - {series: 'hw_status{job="c", host_name="b", hw_id="3", hw_type="gpu", hw_state="failed"}', values: '1'}
-      # A card with slices that has failed counts as idle.
+      # A GPU with xGPUs that has failed counts as idle.
       - {series: 'nvidia_gpu_xgpu_policy{job="c", host_name="a", hw_id="4"}', values: '1'}
       - {series: 'hw_status{job="c", host_name="a", hw_id="4", hw_type="gpu", hw_state="failed"}', values: '1'}
-      # A node whose slices cannot be measured changes nothing.
+      # A node whose xGPUs cannot be measured changes nothing.
       - {series: 'nvidia_gpu_node_memory_limit_bytes{job="c", host_name="u"}', values: '100'}
       - {series: 'nvidia_gpu_node_xgpu_count{job="c", host_name="u"}', values: '1'}
       - {series: 'nvidia_gpu_xgpu_policy{job="c", host_name="u", hw_id="5"}', values: '1'}
@@ -53,6 +53,26 @@ tests:
         eval_time: 0m
         exp_samples:
           - {labels: 'cluster:nvidia_gpu_majority_model:info{job="c", nvidia_gpu_model="t4"}', value: 1}
+
+  - name: a node that two receivers share votes once, and only its part with xGPUs counts as an xGPU node
+    interval: 1m
+    input_series:
+      - {series: 'nvidia_gpu_node_info{job="c", host_name="a", instance="a/one", nvidia_gpu_model="t4"}', values: '1'}
+      - {series: 'nvidia_gpu_node_info{job="c", host_name="a", instance="a/two", nvidia_gpu_model="t4"}', values: '1'}
+      - {series: 'nvidia_gpu_node_info{job="c", host_name="b", instance="b", nvidia_gpu_model="h100"}', values: '1'}
+      - {series: 'nvidia_gpu_node_device_count{job="c", host_name="b", instance="b", nvidia_gpu_model="h100"}', values: '8'}
+      - {series: 'nvidia_gpu_node_memory_limit_bytes{job="c", host_name="a", instance="a/one"}', values: '100'}
+      - {series: 'nvidia_gpu_node_memory_limit_bytes{job="c", host_name="a", instance="a/two"}', values: '300'}
+      - {series: 'nvidia_gpu_node_xgpu_memory_usage_bytes{job="c", host_name="a", instance="a/one"}', values: '50'}
+    promql_expr_test:
+      - expr: cluster:nvidia_gpu_majority_model:info
+        eval_time: 0m
+        exp_samples:
+          - {labels: 'cluster:nvidia_gpu_majority_model:info{job="c", nvidia_gpu_model="h100"}', value: 1}
+      - expr: xgpu_nodes:nvidia_gpu_xgpu_memory:ratio
+        eval_time: 0m
+        exp_samples:
+          - {labels: 'xgpu_nodes:nvidia_gpu_xgpu_memory:ratio{job="c"}', value: 0.5}
 
   - name: a tie goes to the model with more GPUs
     interval: 1m
