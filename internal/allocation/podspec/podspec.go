@@ -5,20 +5,13 @@ package podspec
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"time"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/kube"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
-
-// firstListPatience is how long a read waits for the first list before it reports why there is none.
-const firstListPatience = 3 * time.Second
 
 // Options say how pods are read.
 type Options struct {
@@ -28,20 +21,21 @@ type Options struct {
 	VolcanoMemoryFactor int
 }
 
-// Provider holds one watch on the pods of a node.
+// Provider reads the pods of a node.
 type Provider struct {
-	node    string
-	store   *store
-	cancel  context.CancelFunc
-	stopped chan struct{}
+	node  string
+	watch podWatch
 }
 
-// Start begins to watch, with $KUBECONFIG if it is set and otherwise as the collector's pod.
+// podWatch is a kube.PodWatch.
+type podWatch interface {
+	Pods(ctx context.Context) ([]*pod, error)
+	Close()
+}
+
+// Start begins to watch the pods of a node.
 func Start(node string, options Options) *Provider {
-	ctx, cancel := context.WithCancel(context.Background())
-	p := &Provider{node: node, store: newStore(options), cancel: cancel, stopped: make(chan struct{})}
-	go p.watch(ctx)
-	return p
+	return &Provider{node: node, watch: kube.WatchPods(node, options.read)}
 }
 
 // Name implements allocation.Provider.
@@ -52,27 +46,13 @@ func (*Provider) Origin() string { return "the API server" }
 
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
-	s := p.store
-	select {
-	case <-s.settled:
-	case <-time.After(firstListPatience):
-	case <-ctx.Done():
+	pods, err := p.watch.Pods(ctx)
+	if err != nil {
+		return allocation.Report{}, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.err != nil {
-		return allocation.Report{}, explain(s.err)
-	}
-	if s.pods == nil {
-		return allocation.Report{}, errors.New("it does not answer")
-	}
-	if len(s.pods) == 0 {
+	if len(pods) == 0 {
 		return allocation.Report{Problems: []gpu.Problem{gpu.Warn("pod watch", fmt.Sprintf(
 			"The API server has no pod on a node called %q. If that is not this node's name, set node_name or $K8S_NODE_NAME.", p.node))}}, nil
-	}
-	var pods []*pod
-	for _, uid := range slices.Sorted(maps.Keys(s.pods)) {
-		pods = append(pods, s.pods[uid])
 	}
 	return reportOn(pods), nil
 }
@@ -100,11 +80,6 @@ func reportOn(pods []*pod) allocation.Report {
 
 // Close ends the watch.
 func (p *Provider) Close() error {
-	p.cancel()
-	// A credential plugin that hangs cannot be interrupted.
-	select {
-	case <-p.stopped:
-	case <-time.After(300 * time.Millisecond):
-	}
+	p.watch.Close()
 	return nil
 }

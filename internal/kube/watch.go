@@ -1,7 +1,7 @@
 // Copyright The nvidiagpureceiver Authors
 // SPDX-License-Identifier: Apache-2.0
 
-package podspec
+package kube
 
 import (
 	"context"
@@ -27,18 +27,62 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 )
 
+const (
+	// firstListTimeout is how long Pods waits for the first list before it reports why there is none.
+	firstListTimeout = 3 * time.Second
+	// closeTimeout is how long Close waits, since a credential plugin that hangs cannot be interrupted.
+	closeTimeout = 300 * time.Millisecond
+)
+
+// PodWatch follows the pods of one node, and keeps a T for each. It may be used from any goroutine.
+type PodWatch[T any] struct {
+	nodeName string
+	store    *store[T]
+	cancel   context.CancelFunc
+	stopped  chan struct{}
+}
+
+// WatchPods begins to watch, with $KUBECONFIG if it is set and otherwise as the collector's pod. It returns at once.
+// keep is called for each version of each pod, and returns what is to be kept of it.
+func WatchPods[T any](nodeName string, keep func(*corev1.Pod) T) *PodWatch[T] {
+	ctx, cancel := context.WithCancel(context.Background())
+	w := &PodWatch[T]{nodeName: nodeName, store: newStore(keep), cancel: cancel, stopped: make(chan struct{})}
+	go w.watch(ctx)
+	return w
+}
+
+// Pods returns what is kept of the node's pods, in the order of their UIDs. It waits a moment for the first list.
+// While the pods may be out of date it returns an error, which is a gpu.Problem if it has a remedy.
+func (w *PodWatch[T]) Pods(ctx context.Context) ([]T, error) {
+	select {
+	case <-w.store.settled:
+	case <-time.After(firstListTimeout):
+	case <-ctx.Done():
+	}
+	return w.store.list()
+}
+
+// Close ends the watch.
+func (w *PodWatch[T]) Close() {
+	w.cancel()
+	select {
+	case <-w.stopped:
+	case <-time.After(closeTimeout):
+	}
+}
+
 // watch keeps the store current until ctx ends.
-func (p *Provider) watch(ctx context.Context) {
-	defer close(p.stopped)
-	// client-go would log each failure, every time. They are reported through Read instead.
+func (w *PodWatch[T]) watch(ctx context.Context) {
+	defer close(w.stopped)
+	// client-go would log each failure, every time. They are reported through Pods instead.
 	silent := logr.Discard()
 	ctx = logr.NewContext(ctx, silent)
 	delays := &backoff.ExponentialBackOff{InitialInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 30 * time.Second}
 	for {
 		began := time.Now()
-		if err := p.watchOnce(ctx, &silent); err != nil {
-			p.store.fail(err)
-			p.store.settle()
+		if err := w.watchOnce(ctx, &silent); err != nil {
+			w.store.fail(err)
+			w.store.settle()
 		}
 		if time.Since(began) > time.Minute {
 			delays.Reset()
@@ -51,7 +95,7 @@ func (p *Provider) watch(ctx context.Context) {
 	}
 }
 
-func (p *Provider) watchOnce(ctx context.Context, logger *logr.Logger) (err error) {
+func (w *PodWatch[T]) watchOnce(ctx context.Context, logger *logr.Logger) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error, please report it: %v", cause)
@@ -62,26 +106,26 @@ func (p *Provider) watchOnce(ctx context.Context, logger *logr.Logger) (err erro
 		return err
 	}
 	defer closeIdle()
-	pods := cache.NewListWatchFromClient(client, "pods", metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", p.node))
+	pods := cache.NewListWatchFromClient(client, "pods", metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", w.nodeName))
 	// The reflector retries some failures by itself, so each call's outcome is recorded here.
 	observed := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			list, err := pods.ListWithContext(ctx, options)
 			if err != nil {
-				p.store.fail(err)
+				w.store.fail(err)
 			}
 			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			w, err := pods.WatchWithContext(ctx, options)
+			events, err := pods.WatchWithContext(ctx, options)
 			// A server that cannot stream the first list refuses that as invalid, and is then asked for a plain one.
 			if !apierrors.IsInvalid(err) {
-				p.store.fail(err)
+				w.store.fail(err)
 			}
-			return w, err
+			return events, err
 		},
 	}
-	return cache.NewReflectorWithOptions(observed, &corev1.Pod{}, p.store, cache.ReflectorOptions{Name: "pods", Logger: logger}).ListAndWatchWithContext(ctx)
+	return cache.NewReflectorWithOptions(observed, &corev1.Pod{}, w.store, cache.ReflectorOptions{Name: "pods", Logger: logger}).ListAndWatchWithContext(ctx)
 }
 
 // connect returns a client that knows only the core types, since the full one doubles the collector's size.
