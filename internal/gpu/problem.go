@@ -67,6 +67,3 @@ func (s Severity) String() string {
 		return "warning"
 	}
 }
-
-// Warn makes a problem of severity Warning.
-func Warn(subject, message string) Problem { return Problem{Subject: subject, Cause: message} }

@@ -25,6 +25,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const (
@@ -165,7 +167,10 @@ func credentials() (*rest.Config, error) {
 	}
 	cfg, err := rest.InClusterConfig()
 	if errors.Is(err, rest.ErrNotInCluster) {
-		return nil, errors.New("the collector is not in a pod and $KUBECONFIG is not set. Set it, or turn kubernetes.watch_pods off")
+		return nil, gpu.Problem{
+			Cause:  "the collector is not in a pod and $KUBECONFIG is not set",
+			Remedy: "Set it, or turn kubernetes.watch_pods off",
+		}
 	}
 	return cfg, err
 }
@@ -174,7 +179,7 @@ func credentials() (*rest.Config, error) {
 func explain(err error) error {
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
-			return fmt.Errorf("%w. Let the collector's service account list and watch pods", status)
+			return gpu.Problem{Cause: status.Error(), Remedy: "Let the collector's service account list and watch pods"}
 		}
 		return status
 	}

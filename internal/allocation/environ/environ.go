@@ -70,9 +70,12 @@ func (s *Scanner) Scan(ctx context.Context) ([]*Process, []gpu.Problem, error) {
 	s.known = known
 	slices.SortFunc(processes, func(a, b *Process) int { return cmp.Or(cmp.Compare(a.Started, b.Started), cmp.Compare(a.PID, b.PID)) })
 	if slices.ContainsFunc(processes, func(p *Process) bool { return p.denied }) {
-		return processes, []gpu.Problem{gpu.Warn("environments of "+string(s.Kind)+" workloads",
-			"read_environ is on, but the collector may not read /proc/PID/environ, so idle holders are not seen. "+
-				"Give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH.")}, nil
+		problem := gpu.Problem{
+			Subject: "environments of " + string(s.Kind) + " workloads",
+			Cause:   "read_environ is on, but the collector may not read /proc/PID/environ, so idle holders are not seen",
+			Remedy:  "Give it CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH",
+		}
+		return processes, []gpu.Problem{problem}, nil
 	}
 	return processes, nil, nil
 }

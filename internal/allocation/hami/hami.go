@@ -55,8 +55,11 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 			continue
 		}
 		if err != nil {
-			report.Problems = append(report.Problems, gpu.Warn("xGPU folder "+dir,
-				fmt.Sprintf("xGPU slices cannot be listed: %v. Check xgpu.hami_dirs, and let the collector read the folder.", err)))
+			report.Problems = append(report.Problems, gpu.Problem{
+				Subject: "xGPU folder " + dir,
+				Cause:   fmt.Sprintf("xGPU slices cannot be listed: %v", err),
+				Remedy:  "Check xgpu.hami_dirs, and let the collector read the folder",
+			})
 			continue
 		}
 		report.Virtualizer = true

@@ -51,8 +51,12 @@ func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 		return allocation.Report{}, err
 	}
 	if len(pods) == 0 {
-		return allocation.Report{Problems: []gpu.Problem{gpu.Warn("pod watch", fmt.Sprintf(
-			"The API server has no pod on a node called %q. If that is not this node's name, set node_name or $K8S_NODE_NAME.", p.node))}}, nil
+		problem := gpu.Problem{
+			Subject: "pod watch",
+			Cause:   fmt.Sprintf("The API server has no pod on a node called %q", p.node),
+			Remedy:  "If that is not this node's name, set node_name or $K8S_NODE_NAME",
+		}
+		return allocation.Report{Problems: []gpu.Problem{problem}}, nil
 	}
 	return reportOn(pods), nil
 }

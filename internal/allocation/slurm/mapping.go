@@ -34,12 +34,15 @@ var (
 func (p *Provider) withMapping(report allocation.Report) (allocation.Report, error) {
 	entries, err := host.ReadDir(p.mappingDir, maxMappingFiles)
 	if err != nil {
-		return report, fmt.Errorf("%w. Check slurm.job_mapping_dir", err)
+		return report, gpu.Problem{Cause: err.Error(), Remedy: "Check slurm.job_mapping_dir"}
 	}
 	jobs := map[string]*job{}
 	for id, j := range p.jobs {
 		if jobs[id], jobs[j.number] = j, j; strings.HasPrefix(id, "s") && len(p.scanner.Variables) == 0 {
-			return report, errors.New("cgroups name jobs by SLUID and the mapping files by job id. Turn read_environ on, or set CgroupJobIdPaths=yes")
+			return report, gpu.Problem{
+				Cause:  "cgroups name jobs by SLUID and the mapping files by job id",
+				Remedy: "Turn read_environ on, or set CgroupJobIdPaths=yes",
+			}
 		}
 	}
 	report.Claims, report.Complete = nil, true
@@ -52,7 +55,11 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 		ids, err := readMapping(filepath.Join(p.mappingDir, entry.Name()))
 		if err != nil {
 			report.Complete = false
-			report.Problems = append(report.Problems, gpu.Warn("Slurm mapping file "+entry.Name(), fmt.Sprintf("A GPU's Slurm jobs are left out: %v.", err)))
+			report.Problems = append(report.Problems, gpu.Problem{
+				Subject: "Slurm mapping file " + entry.Name(),
+				Cause:   fmt.Sprintf("A GPU's Slurm jobs are left out: %v", err),
+				Remedy:  "Check the prolog that writes the file",
+			})
 		}
 		index, _ := strconv.Atoi(name[1])
 		instance, _ := strconv.Atoi(name[2])
