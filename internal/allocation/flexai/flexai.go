@@ -26,7 +26,7 @@ const (
 var (
 	// Despite their names, both values are limits: MiB, and a percentage.
 	limitsForm = regexp.MustCompile(`^UsedMem:(\d{1,7})\s+UsedCores:(100|\d{1,2})\s*$`)
-	sliceForm  = regexp.MustCompile(`^(GPU-[0-9A-Za-z-]{1,80})-\d+$`)
+	xgpuIDForm = regexp.MustCompile(`^(GPU-[0-9A-Za-z-]{1,80})-\d+$`)
 )
 
 // Provider reads /etc/xpu/PODUID/CONTAINER of the host that is mounted at Root.
@@ -101,7 +101,7 @@ func readFiles(dir string) (limits allocation.Limits, uuids []string, err error)
 	path = filepath.Join(dir, "vgpu-ids.config")
 	data, err = host.ReadFile(path, maxFile)
 	for line := range strings.FieldsSeq(string(data)) {
-		m := sliceForm.FindStringSubmatch(line)
+		m := xgpuIDForm.FindStringSubmatch(line)
 		if m == nil {
 			return limits, nil, fmt.Errorf("%q does not hold one UUID-NUMBER a line", path)
 		}

@@ -53,15 +53,15 @@ var uuidForm = regexp.MustCompile(`^(GPU|MIG)-[0-9A-Za-z/-]{1,80}$`)
 // errStarting is for a file that its first process has not yet filled in.
 var errStarting = errors.New("not initialized yet")
 
-// slice is what a cache file says about one device.
-type slice struct {
+// xgpu is what a cache file says about one device.
+type xgpu struct {
 	uuid   string
 	limits allocation.Limits
 	slots  []allocation.Slot
 }
 
 // parseCache reads only the header and the slots in use. It takes no lock, so that it cannot block the tenant.
-func parseCache(file io.ReaderAt, size int64) ([]slice, error) {
+func parseCache(file io.ReaderAt, size int64) ([]xgpu, error) {
 	l, known := layouts[size]
 	if !known {
 		return nil, fmt.Errorf("its size, %d bytes, is that of no known layout", size)
@@ -70,7 +70,7 @@ func parseCache(file io.ReaderAt, size int64) ([]slice, error) {
 	if err := readAt(file, header, 0); err != nil {
 		return nil, err
 	}
-	slices, err := l.parseHeader(header)
+	xgpus, err := l.parseHeader(header)
 	if err != nil {
 		return nil, err
 	}
@@ -89,9 +89,9 @@ func parseCache(file io.ReaderAt, size int64) ([]slice, error) {
 		if err := readAt(file, slot, len(header)+i*l.slotSize); err != nil {
 			return nil, err
 		}
-		l.parseSlot(slot, slices)
+		l.parseSlot(slot, xgpus)
 	}
-	return slices, nil
+	return xgpus, nil
 }
 
 func readAt(file io.ReaderAt, into []byte, offset int) error {
@@ -104,7 +104,7 @@ func readAt(file io.ReaderAt, into []byte, offset int) error {
 func u32(data []byte, at int) uint32 { return binary.NativeEndian.Uint32(data[at:]) }
 func u64(data []byte, at int) uint64 { return binary.NativeEndian.Uint64(data[at:]) }
 
-func (l layout) parseHeader(header []byte) ([]slice, error) {
+func (l layout) parseHeader(header []byte) ([]xgpu, error) {
 	if u32(header, 0) == 0 {
 		return nil, errStarting
 	}
@@ -122,8 +122,8 @@ func (l layout) parseHeader(header []byte) ([]slice, error) {
 	if count > maxDevices {
 		return nil, fmt.Errorf("it counts %d devices, and has room for %d", count, maxDevices)
 	}
-	slices := make([]slice, count)
-	for d := range slices {
+	xgpus := make([]xgpu, count)
+	for d := range xgpus {
 		uuid, _, _ := bytes.Cut(body[uuidsAt+d*uuidSize:][:uuidSize], []byte{0})
 		memory, compute := u64(body, memoryLimitsAt+d*8), u64(body, computeLimitsAt+d*8)
 		switch {
@@ -132,27 +132,27 @@ func (l layout) parseHeader(header []byte) ([]slice, error) {
 		case memory > gpu.MaxMemory || compute > 100:
 			return nil, fmt.Errorf("device %d has an impossible limit", d)
 		}
-		slices[d] = slice{uuid: string(uuid), limits: allocation.NewLimits(float64(memory), float64(compute))}
+		xgpus[d] = xgpu{uuid: string(uuid), limits: allocation.NewLimits(float64(memory), float64(compute))}
 	}
-	return slices, nil
+	return xgpus, nil
 }
 
-func (l layout) parseSlot(slot []byte, slices []slice) {
+func (l layout) parseSlot(slot []byte, xgpus []xgpu) {
 	// A process that exits clears these, but not its figures.
 	if u32(slot, 0) == 0 || u32(slot, l.statusAt) == 0 {
 		return
 	}
 	hostPID := int(int32(u32(slot, 4)))
-	for d := range slices {
+	for d := range xgpus {
 		s := allocation.Slot{PID: hostPID}
 		if memory := u64(slot, l.usedAt+d*l.usedStride+usedTotalAt); memory <= gpu.MaxMemory {
 			s.Memory = gpu.Some(float64(memory))
 		}
 		// HAMi fills in compute by host PID, and in the first layout only where it has a limit to enforce.
-		measured := hostPID > 0 && (l.versioned || slices[d].limits.Isolated)
+		measured := hostPID > 0 && (l.versioned || xgpus[d].limits.Isolated)
 		if use := u64(slot, l.useAt+d*l.useStride+smUseAt); measured && use <= 100 {
 			s.Compute = gpu.Some(float64(use) / 100)
 		}
-		slices[d].slots = append(slices[d].slots, s)
+		xgpus[d].slots = append(xgpus[d].slots, s)
 	}
 }

@@ -45,9 +45,9 @@ func FuzzCache(f *testing.F) {
 		f.Add(start, uint32(maxSlots+1), size)
 	}
 	f.Fuzz(func(t *testing.T, start []byte, count uint32, size int64) {
-		slices, err := parseCache(sparseFile{start, count}, size)
-		assert.NotEqual(t, err == nil, len(slices) == 0)
-		for _, s := range slices {
+		xgpus, err := parseCache(sparseFile{start, count}, size)
+		assert.NotEqual(t, err == nil, len(xgpus) == 0)
+		for _, s := range xgpus {
 			assert.Regexp(t, uuidForm, s.uuid)
 			assert.True(t, s.limits.Memory.V <= gpu.MaxMemory && s.limits.Compute.V <= 1 && len(s.slots) <= maxSlots)
 			for _, slot := range s.slots {

@@ -57,7 +57,7 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 		if err != nil {
 			report.Problems = append(report.Problems, gpu.Problem{
 				Subject: "xGPU folder " + dir,
-				Cause:   fmt.Sprintf("xGPU slices cannot be listed: %v", err),
+				Cause:   fmt.Sprintf("xGPUs cannot be listed: %v", err),
 				Remedy:  "Check xgpu.hami_dirs, and let the collector read the folder",
 			})
 			continue
@@ -94,12 +94,12 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 		Mode:      allocation.XGPU,
 	}
 	path := filepath.Join(parent, folder.Name())
-	found, err := []slice(nil), fmt.Errorf("%s is not a folder", path)
+	found, err := []xgpu(nil), fmt.Errorf("%s is not a folder", path)
 	if folder.IsDir() {
 		found, err = readNewest(path)
 	}
 	if err != nil {
-		// Until a process has touched the GPU, the folder says only that there is a slice somewhere.
+		// Until a process has touched the GPU, the folder says only that there is an xGPU somewhere.
 		if !errors.Is(err, errStarting) && !errors.Is(err, fs.ErrNotExist) {
 			claim.Defect = err.Error()
 		}
@@ -114,7 +114,7 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 }
 
 // readNewest reads the newest valid cache file. Older ones are left by earlier runs of the container.
-func readNewest(folder string) ([]slice, error) {
+func readNewest(folder string) ([]xgpu, error) {
 	entries, err := host.ReadDir(folder, maxEntries)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func readNewest(folder string) ([]slice, error) {
 	return nil, first
 }
 
-func readCache(path string) ([]slice, error) {
+func readCache(path string) ([]xgpu, error) {
 	file, info, err := host.Open(path)
 	if err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func validCache(changes map[int]uint32) []byte {
 	return data
 }
 
-func TestBadEntryCostsOnlyItsOwnSlice(t *testing.T) {
+func TestBadEntryCostsOnlyItsOwnXGPU(t *testing.T) {
 	file := func(data []byte) func(string) error {
 		return func(path string) error {
 			require.NoError(t, os.WriteFile(path, data, 0o644))

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	card   = "GPU_IDX"
-	memory = "GPU_CONTAINER_MEM"
-	quota  = "GPU_CONTAINER_QUOTA_PERCENT"
-	policy = "GPU_POLICY"
+	indexVariable = "GPU_IDX"
+	memory        = "GPU_CONTAINER_MEM"
+	quota         = "GPU_CONTAINER_QUOTA_PERCENT"
+	policy        = "GPU_POLICY"
 
 	// The driver's policies run from 0 to 6. They are not the numbers of the xgpu.policy metric.
 	nativePolicy  = 0
@@ -33,7 +33,7 @@ type Provider struct{ scanner environ.Scanner }
 
 // New returns a Provider.
 func New(proc workload.Proc) *Provider {
-	return &Provider{environ.Scanner{Proc: proc, Kind: workload.Container, Variables: []string{card, memory, quota, policy}}}
+	return &Provider{environ.Scanner{Proc: proc, Kind: workload.Container, Variables: []string{indexVariable, memory, quota, policy}}}
 }
 
 // Name implements allocation.Provider.
@@ -74,7 +74,7 @@ func claimOf(id workload.Identity, variables map[string]string) allocation.Claim
 		}
 		return gpu.Opt[int]{V: int(n), OK: err == nil}
 	}
-	index, mebibytes, percent, scheduling := number(card, 255), number(memory, gpu.MaxMemory>>20), number(quota, 100), number(policy, lastPolicy)
+	index, mebibytes, percent, scheduling := number(indexVariable, 255), number(memory, gpu.MaxMemory>>20), number(quota, 100), number(policy, lastPolicy)
 	if c.Target.Index = index; !index.OK {
 		c.Floating = 1
 	}
@@ -83,7 +83,7 @@ func claimOf(id workload.Identity, variables map[string]string) allocation.Claim
 	}
 	c.Limits = allocation.NewLimits(float64(mebibytes.V)*(1<<20), float64(percent.V))
 	if scheduling.V != nativePolicy {
-		// The average policy gives each slice one part in a number that only the driver knows.
+		// The average policy gives each xGPU one part in a number that only the driver knows.
 		if c.Limits.Isolated = true; scheduling.V == averagePolicy || percent.V == 0 {
 			c.Limits.Compute = gpu.Num{}
 		}

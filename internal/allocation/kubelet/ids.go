@@ -25,7 +25,7 @@ var (
 	// The DRA driver's MIG names end in PROFILE-PROFILEID-START, or in its older releases in PROFILEID-START-SIZE.
 	draName = regexp.MustCompile(`^gpu-(\d{1,4})(?:-mig-(?:\d+g\S*-\d+-(\d{1,4})|\d+-(\d{1,4})-\d+))?$`)
 
-	// The ids of these resources are tokens. The card is chosen elsewhere, whatever they say.
+	// The ids of these resources are tokens. The GPU is chosen elsewhere, whatever they say.
 	tokenResources = []string{"volcano.sh/gpu-", "volcano.sh/vgpu", "huawei.com/vgpu"}
 	gpuResources   = []string{"nvidia.com/gpu", "nvidia.com/mig"}
 )

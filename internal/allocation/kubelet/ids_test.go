@@ -13,20 +13,20 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-const card = "GPU-0fc3eda5-e98b-a25b-5b0d-cf5c855d1448"
+const gpuUUID = "GPU-0fc3eda5-e98b-a25b-5b0d-cf5c855d1448"
 
 func TestIDsAreKnownByTheirFormWhateverTheResourceIsCalled(t *testing.T) {
 	for _, c := range []struct {
 		resource, id string
 		want         []device
 	}{
-		{"example.com/a100", card, []device{{target: allocation.Target{UUID: card}}}},
-		{"nvidia.com/gpu.shared", card + "::12", []device{{allocation.Target{UUID: card}, true}}},
-		{"nvidia.com/mig-1g.5gb", "MIG-" + card + "/7/0", []device{{target: allocation.Target{UUID: card, Instance: gpu.Some(7)}}}},
+		{"example.com/a100", gpuUUID, []device{{target: allocation.Target{UUID: gpuUUID}}}},
+		{"nvidia.com/gpu.shared", gpuUUID + "::12", []device{{allocation.Target{UUID: gpuUUID}, true}}},
+		{"nvidia.com/mig-1g.5gb", "MIG-" + gpuUUID + "/7/0", []device{{target: allocation.Target{UUID: gpuUUID, Instance: gpu.Some(7)}}}},
 		{"nvidia.com/gpu", "nvidia2/gi3/vgpu1", []device{{allocation.Target{Minor: gpu.Some(2), Instance: gpu.Some(3)}, true}}},
-		{"nvidia.com/gpu", card + "-3", []device{{}}},
+		{"nvidia.com/gpu", gpuUUID + "-3", []device{{}}},
 		{"nvidia.com/gpu", "0", []device{{}}},
-		{"volcano.sh/vgpu-number", card, []device{{}}},
+		{"volcano.sh/vgpu-number", gpuUUID, []device{{}}},
 		{"rdma/hca", "0", nil},
 	} {
 		assert.Equal(t, c.want, parseIDs(c.resource, []string{c.id}), c.id)
@@ -52,12 +52,12 @@ func TestDRANamesOfEachRelease(t *testing.T) {
 func TestReplicaOfAnUnhealthyGPUKeepsItsShare(t *testing.T) {
 	ids := func(ids ...string) (devices []*podresources.ContainerDevices) {
 		for _, id := range ids {
-			devices = append(devices, &podresources.ContainerDevices{ResourceName: "nvidia.com/gpu", DeviceIds: []string{card + id}})
+			devices = append(devices, &podresources.ContainerDevices{ResourceName: "nvidia.com/gpu", DeviceIds: []string{gpuUUID + id}})
 		}
 		return devices
 	}
 	// The same id comes twice, for a GPU near two NUMA nodes.
-	held := holdsIn(&podresources.ListPodResourcesResponse{PodResources: []*podresources.PodResources{
+	held := parseList(&podresources.ListPodResourcesResponse{PodResources: []*podresources.PodResources{
 		{Containers: []*podresources.ContainerResources{{Devices: ids("::0", "::0")}}},
 	}})
 	o := New("").offer

@@ -89,7 +89,7 @@ func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
 	if err != nil {
 		return allocation.Report{}, err
 	}
-	held := holdsIn(list)
+	held := parseList(list)
 	if !p.believe(held) {
 		return allocation.Report{}, errors.New("it has restarted, and does not list all its pods yet")
 	}
@@ -105,7 +105,7 @@ func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
 	return held.report(&p.offer), nil
 }
 
-func (p *Provider) believe(held holds) bool {
+func (p *Provider) believe(held podList) bool {
 	for pod := range p.holders {
 		if !held.active[pod] && time.Now().Before(p.warmTill) {
 			return false

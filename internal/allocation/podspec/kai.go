@@ -18,14 +18,14 @@ import (
 const (
 	kaiGroup     = "runai-gpu-group"
 	kaiNamespace = "kai-resource-reservation"
-	// kaiCard holds a UUID, despite its name.
-	kaiCard = "run.ai/reserve_for_gpu_index"
+	// kaiReservedGPU holds a UUID, despite its name.
+	kaiReservedGPU = "run.ai/reserve_for_gpu_index"
 )
 
 // reservation is a pod that KAI runs to keep a whole GPU for a group of fractions.
 type reservation struct{ group, uuid string }
 
-// fraction is a request for part of a card in each of some groups. KAI enforces nothing, so it sets no limit.
+// fraction is a request for part of a GPU in each of some groups. KAI enforces nothing, so it sets no limit.
 type fraction struct {
 	claim  allocation.Claim
 	groups []string
@@ -43,7 +43,7 @@ func (p *pod) readKAI(full *corev1.Pod, all, main []container) {
 		return
 	}
 	if full.Namespace == kaiNamespace {
-		p.reservation = reservation{groups[0], full.Annotations[kaiCard]}
+		p.reservation = reservation{groups[0], full.Annotations[kaiReservedGPU]}
 		for i := range main {
 			claim := main[i].claim("kai", "")
 			claim.Void = true
@@ -82,11 +82,11 @@ func readFraction(claim *allocation.Claim, annotations map[string]string) (err e
 	return err
 }
 
-// claims names the cards of the groups whose reservations say which they have, and leaves the rest floating.
-func (f *fraction) claims(cards map[string]string) (claims []allocation.Claim) {
+// claims names the GPUs of the groups whose reservations say which they have, and leaves the rest floating.
+func (f *fraction) claims(reservedGPUs map[string]string) (claims []allocation.Claim) {
 	rest := f.claim
 	for _, group := range f.groups {
-		if uuid := cards[group]; strings.HasPrefix(uuid, "GPU-") && rest.Floating > 0 {
+		if uuid := reservedGPUs[group]; strings.HasPrefix(uuid, "GPU-") && rest.Floating > 0 {
 			claim := f.claim
 			claim.Target, claim.Floating = allocation.Target{UUID: uuid}, 0
 			claims = append(claims, claim)

@@ -92,12 +92,12 @@ func FuzzAnnotations(f *testing.F) {
 		f.Add(text[:min(len(text), 200)], "2", "0.5")
 	}
 	f.Fuzz(func(t *testing.T, devices, count, fraction string) {
-		p := podWith(map[string]string{cceCards: count, kaiGroup: "g"},
+		p := podWith(map[string]string{cceGPUCount: count, kaiGroup: "g"},
 			map[string]string{hamiKey: devices, "gpu-fraction": fraction, "gpu-fraction-num-devices": count})
 		p.Spec.Containers[2].Resources.Limits = corev1.ResourceList{cceMemory: resource.MustParse("64"), cceCores: resource.MustParse("150")}
 		for _, c := range claimsOf(p) {
 			assert.True(t, c.Share.V >= 0 && c.Share.V <= 1 && c.Limits.Compute.V >= 0 && c.Limits.Compute.V <= 1, c)
-			assert.True(t, c.Limits.Memory.V >= 0 && c.Floating >= 0 && c.Floating <= maxCards, c)
+			assert.True(t, c.Limits.Memory.V >= 0 && c.Floating >= 0 && c.Floating <= maxGPUs, c)
 		}
 	})
 }

@@ -63,10 +63,10 @@ func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 
 func reportOn(pods []*pod) allocation.Report {
 	report := allocation.Report{Active: make(map[workload.PodName]bool, len(pods))}
-	cards := map[string]string{}
+	reservedGPUs := map[string]string{}
 	for _, p := range pods {
 		if p.reservation.uuid != "" {
-			cards[p.reservation.group] = p.reservation.uuid
+			reservedGPUs[p.reservation.group] = p.reservation.uuid
 		}
 	}
 	for _, p := range pods {
@@ -76,7 +76,7 @@ func reportOn(pods []*pod) allocation.Report {
 		report.Active[p.name] = true
 		report.Claims = append(report.Claims, p.claims...)
 		if p.fraction != nil {
-			report.Claims = append(report.Claims, p.fraction.claims(cards)...)
+			report.Claims = append(report.Claims, p.fraction.claims(reservedGPUs)...)
 		}
 	}
 	return report

@@ -17,11 +17,11 @@ const (
 	mib = 1 << 20
 	// maxAnnotation is the API server's own limit for all of a pod's annotations together.
 	maxAnnotation = 256 << 10
-	maxCards      = 256
+	maxGPUs       = 256
 )
 
 // A suffix in brackets marks a MIG instance that HAMi makes on demand.
-var vgpuCard = regexp.MustCompile(`^((?:GPU|MIG)-[0-9A-Za-z/-]{1,80})(\[.*\])?$`)
+var vgpuUUID = regexp.MustCompile(`^((?:GPU|MIG)-[0-9A-Za-z/-]{1,80})(\[.*\])?$`)
 
 // vgpuFormat is the annotation in which HAMi's or Volcano's scheduler records its choice:
 // "UUID,type,memory,cores:" for each device, and ";" after each container.
@@ -76,23 +76,23 @@ func (c *container) asksForDevice() bool {
 func (f vgpuFormat) parseEntry(c *container, entry string) (claims []allocation.Claim, err error) {
 	for device := range strings.FieldsFuncSeq(entry, func(r rune) bool { return r == ':' }) {
 		fields := strings.Split(device, ",")
-		if len(fields) < 4 || len(claims) == maxCards {
-			return nil, fmt.Errorf("has %.100q where at most %d of UUID,type,memory,cores should be", device, maxCards)
+		if len(fields) < 4 || len(claims) == maxGPUs {
+			return nil, fmt.Errorf("has %.100q where at most %d of UUID,type,memory,cores should be", device, maxGPUs)
 		}
-		card := vgpuCard.FindStringSubmatch(fields[0])
-		if card == nil && fields[0] == "" { // It keeps the position of a container without a device.
+		uuid := vgpuUUID.FindStringSubmatch(fields[0])
+		if uuid == nil && fields[0] == "" { // It keeps the position of a container without a device.
 			continue
 		}
 		memory, memoryErr := strconv.ParseUint(fields[2], 10, 24)
 		cores, coresErr := strconv.ParseUint(fields[3], 10, 8)
-		if card == nil || memoryErr != nil || coresErr != nil || cores > 100 {
+		if uuid == nil || memoryErr != nil || coresErr != nil || cores > 100 {
 			return nil, fmt.Errorf("has %.100q, which is not a GPU's UUID, a type, a memory size and a percentage", device)
 		}
 		claim := c.claim(f.provider, allocation.XGPU)
-		if claim.Annotated = true; card[2] != "" {
+		if claim.Annotated = true; uuid[2] != "" {
 			claim.Mode, claim.Share, claim.Floating = allocation.Exclusive, gpu.Some(1.0), 1
 		} else {
-			claim.Target, claim.Limits = allocation.Target{UUID: card[1]}, allocation.NewLimits(float64(memory)*float64(f.factor)*mib, float64(cores))
+			claim.Target, claim.Limits = allocation.Target{UUID: uuid[1]}, allocation.NewLimits(float64(memory)*float64(f.factor)*mib, float64(cores))
 		}
 		claims = append(claims, claim)
 	}

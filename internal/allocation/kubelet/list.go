@@ -14,41 +14,41 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// hold is one container's ids of one device.
-type hold struct {
+// containerAllocation is one container's ids of one device.
+type containerAllocation struct {
 	device
 	owner workload.Identity
 	dra   bool
 	count int
 }
 
-// holds is what the kubelet's list says.
-type holds struct {
-	list []hold
+// podList is what the kubelet's list says.
+type podList struct {
+	list []containerAllocation
 	// active holds the pods that have any device. The kubelet takes them from a pod that has finished.
 	active map[workload.PodName]bool
 }
 
-func holdsIn(reply *podresources.ListPodResourcesResponse) holds {
-	h := holds{active: map[workload.PodName]bool{}}
+func parseList(reply *podresources.ListPodResourcesResponse) podList {
+	h := podList{active: map[workload.PodName]bool{}}
 	for _, pod := range reply.GetPodResources() {
 		for _, container := range pod.GetContainers() {
 			owner := workload.Identity{Kind: workload.Kubernetes, Namespace: pod.GetNamespace(), Pod: pod.GetName(), ContainerName: container.GetName()}
 			if len(container.GetDevices())+len(container.GetDynamicResources()) > 0 {
 				h.active[owner.PodName()] = true
 			}
-			h.list = append(h.list, holdsOf(owner, container)...)
+			h.list = append(h.list, allocationsOf(owner, container)...)
 		}
 	}
 	return h
 }
 
-func holdsOf(owner workload.Identity, container *podresources.ContainerResources) (list []hold) {
+func allocationsOf(owner workload.Identity, container *podresources.ContainerResources) (list []containerAllocation) {
 	add := func(d device, dra bool) {
-		if at := slices.IndexFunc(list, func(h hold) bool { return h.device == d }); at >= 0 {
+		if at := slices.IndexFunc(list, func(h containerAllocation) bool { return h.device == d }); at >= 0 {
 			list[at].count++
 		} else {
-			list = append(list, hold{d, owner, dra, 1})
+			list = append(list, containerAllocation{d, owner, dra, 1})
 		}
 	}
 	// An id comes once for each NUMA node that its device is near.
@@ -89,14 +89,14 @@ type offer struct {
 }
 
 // lacks reports whether replicas are held that the offer has never been asked about.
-func (o *offer) lacks(h holds) bool {
-	return slices.ContainsFunc(h.list, func(h hold) bool {
+func (o *offer) lacks(h podList) bool {
+	return slices.ContainsFunc(h.list, func(h containerAllocation) bool {
 		_, asked := o.replicas[h.target]
 		return h.replica && !asked
 	})
 }
 
-func (o *offer) update(reply *podresources.AllocatableResourcesResponse, h holds) {
+func (o *offer) update(reply *podresources.AllocatableResourcesResponse, h podList) {
 	counts, seen := map[allocation.Target]int{}, map[string]bool{}
 	for _, devices := range reply.GetDevices() {
 		for _, d := range parseIDs(devices.GetResourceName(), unseen(devices, seen)) {
@@ -113,7 +113,7 @@ func (o *offer) update(reply *podresources.AllocatableResourcesResponse, h holds
 	maps.Copy(o.replicas, counts)
 }
 
-func (h holds) report(o *offer) allocation.Report {
+func (h podList) report(o *offer) allocation.Report {
 	o.managed = o.managed || len(h.list) > 0
 	report := allocation.Report{Complete: o.managed, Active: h.active}
 	holders, taken := map[device]int{}, map[device]int{}
