@@ -22,7 +22,7 @@ const (
 	maxProcesses   = 1 << 22
 	maxEnvironment = 8 << 20
 	maxValue       = 4096
-	// A process of no interest is read again once in this many scans, in case its PID was reused between two.
+	// recheckEvery is the number of scans after which a settled process is read again, in case its PID was reused.
 	recheckEvery = 20
 )
 
@@ -33,9 +33,10 @@ type Process struct {
 	Cgroup    workload.Cgroup
 	Variables map[string]string
 
+	// denied says that the collector may not read its environment.
 	denied bool
-	// reads counts its readings. A new process is read twice, since the first may come between its fork and its exec.
-	reads int
+	// settled says that it has been read twice. The first read may have come between its fork and its exec.
+	settled bool
 }
 
 // Scanner lists the host's processes.
@@ -45,8 +46,9 @@ type Scanner struct {
 	Kind      workload.Kind
 	Variables []string
 
+	// known holds the processes of the last scan, by PID.
 	known map[int]*Process
-	round int
+	scans int
 }
 
 // Scan returns all processes, oldest first, and a problem if environments may not be read.
@@ -55,20 +57,25 @@ func (s *Scanner) Scan(ctx context.Context) ([]*Process, []gpu.Problem, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	s.round++
-	known, processes := make(map[int]*Process, len(entries)), make([]*Process, 0, len(entries))
+	s.scans++
+	known := make(map[int]*Process, len(entries))
+	processes := make([]*Process, 0, len(entries))
 	for _, entry := range entries {
 		if ctx.Err() != nil {
 			return nil, nil, ctx.Err()
 		}
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			if p := s.read(pid); p != nil {
-				known[pid], processes = p, append(processes, p)
-			}
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if p := s.read(pid); p != nil {
+			known[pid] = p
+			processes = append(processes, p)
 		}
 	}
 	s.known = known
-	slices.SortFunc(processes, func(a, b *Process) int { return cmp.Or(cmp.Compare(a.Started, b.Started), cmp.Compare(a.PID, b.PID)) })
+	slices.SortFunc(processes, oldestFirst)
+
 	if slices.ContainsFunc(processes, func(p *Process) bool { return p.denied }) {
 		problem := gpu.Problem{
 			Subject: "environments of " + string(s.Kind) + " workloads",
@@ -80,30 +87,39 @@ func (s *Scanner) Scan(ctx context.Context) ([]*Process, []gpu.Problem, error) {
 	return processes, nil, nil
 }
 
+func oldestFirst(a, b *Process) int {
+	return cmp.Or(cmp.Compare(a.Started, b.Started), cmp.Compare(a.PID, b.PID))
+}
+
+// read returns the process that has a PID, or nil if it has exited. It reads as little as it can of one that is known.
 func (s *Scanner) read(pid int) *Process {
 	old := s.known[pid]
-	settled := old != nil && old.reads > 1 && (pid+s.round)%recheckEvery != 0
-	if settled && old.Cgroup.Kind != s.Kind {
+	// Adding the PID spreads the rechecks over the scans.
+	recheck := (pid+s.scans)%recheckEvery == 0
+	reusable := old != nil && old.settled && !recheck
+	if reusable && old.Cgroup.Kind != s.Kind {
 		return old
 	}
+
 	stat, ok := s.Proc.Stat(pid)
 	if !ok || stat.Zombie {
 		return nil
 	}
-	p := &Process{PID: pid, Stat: stat, reads: 1}
-	if old != nil && old.Stat == stat {
-		if settled {
-			return old
-		}
-		p.reads = 2
+	unchanged := old != nil && old.Stat == stat
+	if reusable && unchanged {
+		return old
 	}
-	if p.Cgroup, ok = s.Proc.Cgroup(pid); !ok {
+
+	cgroup, ok := s.Proc.Cgroup(pid)
+	if !ok {
 		return nil
 	}
-	if p.Cgroup.Kind == s.Kind && len(s.Variables) > 0 {
-		data, err := host.ReadFile(s.Proc.Path(pid, "environ"), maxEnvironment)
-		p.Variables, p.denied = pick(data, s.Variables), errors.Is(err, fs.ErrPermission)
-		clear(data)
+	p := &Process{PID: pid, Stat: stat, Cgroup: cgroup, settled: unchanged}
+	if cgroup.Kind == s.Kind && len(s.Variables) > 0 {
+		environment, err := host.ReadFile(s.Proc.Path(pid, "environ"), maxEnvironment)
+		p.denied = errors.Is(err, fs.ErrPermission)
+		p.Variables = pick(environment, s.Variables)
+		clear(environment) // It may hold secrets.
 	}
 	return p
 }
@@ -114,7 +130,10 @@ func pick(environment []byte, names []string) map[string]string {
 	for entry := range bytes.SplitSeq(environment, []byte{0}) {
 		name, value, _ := bytes.Cut(entry, []byte("="))
 		at := slices.IndexFunc(names, func(wanted string) bool { return wanted == string(name) })
-		if at >= 0 && len(value) <= maxValue && picked[names[at]] == "" {
+		if at < 0 || len(value) > maxValue {
+			continue
+		}
+		if picked[names[at]] == "" {
 			picked[names[at]] = strings.ToValidUTF8(string(value), "?")
 		}
 	}
