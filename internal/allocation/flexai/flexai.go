@@ -21,11 +21,13 @@ import (
 const (
 	maxEntries = 100_000
 	maxFile    = 64 << 10
+	mib        = 1 << 20
 )
 
 var (
 	// Despite their names, both values are limits: MiB, and a percentage.
 	limitsForm = regexp.MustCompile(`^UsedMem:(\d{1,7})\s+UsedCores:(100|\d{1,2})\s*$`)
+	// An xGPU's id is its GPU's UUID and a number.
 	xgpuIDForm = regexp.MustCompile(`^(GPU-[0-9A-Za-z-]{1,80})-\d+$`)
 )
 
@@ -46,6 +48,9 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 		return allocation.Report{}, nil
 	}
 	report := allocation.Report{Virtualizer: true}
+	if err != nil {
+		return report, err
+	}
 	for _, pod := range pods {
 		if ctx.Err() != nil {
 			return report, ctx.Err()
@@ -63,49 +68,78 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 			}
 		}
 	}
-	return report, err
+	return report, nil
 }
 
-func readContainer(dir, pod, container string) (claims []allocation.Claim) {
+// readContainer returns a claim for each of a container's xGPUs, or one without a target if they are not known.
+func readContainer(dir, podUID, container string) []allocation.Claim {
 	claim := allocation.Claim{
-		Workload:  workload.Identity{Kind: workload.Kubernetes, PodUID: strings.ToValidUTF8(pod, "?"), ContainerName: strings.ToValidUTF8(container, "?")},
-		Authority: allocation.FromFolder, Provider: "flexai", Mode: allocation.XGPU,
+		Workload: workload.Identity{
+			Kind:          workload.Kubernetes,
+			PodUID:        strings.ToValidUTF8(podUID, "?"),
+			ContainerName: strings.ToValidUTF8(container, "?"),
+		},
+		Authority: allocation.FromFolder,
+		Provider:  "flexai",
+		Mode:      allocation.XGPU,
 	}
-	limits, uuids, err := readFiles(filepath.Join(dir, pod, container))
+	limits, uuids, err := readFolder(filepath.Join(dir, podUID, container))
+	// A file that is missing may not have been written yet.
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		claim.Defect = err.Error()
 	}
 	if len(uuids) == 0 {
 		return []allocation.Claim{claim}
 	}
+
+	claim.Limits = limits
+	var claims []allocation.Claim
 	for _, uuid := range uuids {
-		claim.Target, claim.Limits = allocation.Target{UUID: uuid}, limits
+		claim.Target = allocation.Target{UUID: uuid}
 		claims = append(claims, claim)
 	}
 	return claims
 }
 
-func readFiles(dir string) (limits allocation.Limits, uuids []string, err error) {
-	path := filepath.Join(dir, "vgpu.config")
+// readFolder returns the limits and the GPUs of a container's xGPUs.
+func readFolder(folder string) (allocation.Limits, []string, error) {
+	limits, err := readLimits(filepath.Join(folder, "vgpu.config"))
+	if err != nil {
+		return allocation.Limits{}, nil, err
+	}
+	uuids, err := readUUIDs(filepath.Join(folder, "vgpu-ids.config"))
+	return limits, uuids, err
+}
+
+// readLimits returns the limits of each of a container's xGPUs.
+func readLimits(path string) (allocation.Limits, error) {
 	data, err := host.ReadFile(path, maxFile)
 	if err != nil {
-		return limits, nil, err
+		return allocation.Limits{}, err
 	}
-	m := limitsForm.FindStringSubmatch(string(data))
-	if m == nil {
-		return limits, nil, fmt.Errorf("%q does not hold UsedMem:MIB and UsedCores:PERCENT", path)
+	match := limitsForm.FindStringSubmatch(string(data))
+	if match == nil {
+		return allocation.Limits{}, fmt.Errorf("%q does not hold UsedMem:MIB and UsedCores:PERCENT", path)
 	}
-	memory, _ := strconv.ParseFloat(m[1], 64)
-	percent, _ := strconv.ParseFloat(m[2], 64)
+	// The pattern admits only digits.
+	mebibytes, _ := strconv.ParseFloat(match[1], 64)
+	percent, _ := strconv.ParseFloat(match[2], 64)
+	return allocation.NewLimits(mebibytes*mib, percent), nil
+}
 
-	path = filepath.Join(dir, "vgpu-ids.config")
-	data, err = host.ReadFile(path, maxFile)
-	for line := range strings.FieldsSeq(string(data)) {
-		m := xgpuIDForm.FindStringSubmatch(line)
-		if m == nil {
-			return limits, nil, fmt.Errorf("%q does not hold one UUID-NUMBER a line", path)
-		}
-		uuids = append(uuids, m[1])
+// readUUIDs returns the GPU of each of a container's xGPUs.
+func readUUIDs(path string) ([]string, error) {
+	data, err := host.ReadFile(path, maxFile)
+	if err != nil {
+		return nil, err
 	}
-	return allocation.NewLimits(memory*(1<<20), percent), uuids, err
+	var uuids []string
+	for id := range strings.FieldsSeq(string(data)) {
+		match := xgpuIDForm.FindStringSubmatch(id)
+		if match == nil {
+			return nil, fmt.Errorf("%q does not hold one UUID-NUMBER a line", path)
+		}
+		uuids = append(uuids, match[1])
+	}
+	return uuids, nil
 }
