@@ -27,9 +27,18 @@ const (
 	computeLimitsAt = memoryLimitsAt + maxDevices*8
 	slotsAt         = computeLimitsAt + maxDevices*8
 
+	// Offsets within the header. The first layout has no version.
+	magicAt        = 0
+	majorVersionAt = 4
+	minorVersionAt = 8
+
+	// Offsets within a slot, which are the same in every layout.
+	pidAt     = 0
+	hostPIDAt = 4
+
 	// Offsets within one device's entries of a slot.
-	usedTotalAt = 32
-	smUseAt     = 16
+	memoryTotalAt = 32
+	smUseAt       = 16
 )
 
 // layout is one arrangement of the shared memory region that HAMi-core keeps in the file.
@@ -37,15 +46,29 @@ type layout struct {
 	versioned     bool
 	deviceCountAt int
 	slotSize      int
-	// Offsets within a slot.
-	usedAt, usedStride, useAt, useStride, statusAt int
+	// A slot has an array of memory entries and one of compute entries, each with an entry for every device.
+	memoryAt, memoryStride   int
+	computeAt, computeStride int
+	statusAt                 int
 }
 
 // layouts go by file size, because HAMi 2.8.1 moved fields and kept its version number.
 var layouts = map[int64]layout{
-	1197897: {false, 48, 1168, 8, 40, 776, 24, 1160},  // HAMi 2.3 and 2.4.0
-	2008953: {true, 56, 1960, 8, 64, 1160, 48, 1928},  // versions 1.1 and 1.2
-	2008985: {true, 88, 1960, 16, 64, 1168, 48, 1936}, // HAMi 2.8.1
+	// HAMi 2.3 and 2.4.0
+	1197897: {
+		versioned: false, deviceCountAt: 48, slotSize: 1168,
+		memoryAt: 8, memoryStride: 40, computeAt: 776, computeStride: 24, statusAt: 1160,
+	},
+	// Versions 1.1 and 1.2 of the file
+	2008953: {
+		versioned: true, deviceCountAt: 56, slotSize: 1960,
+		memoryAt: 8, memoryStride: 64, computeAt: 1160, computeStride: 48, statusAt: 1928,
+	},
+	// HAMi 2.8.1
+	2008985: {
+		versioned: true, deviceCountAt: 88, slotSize: 1960,
+		memoryAt: 16, memoryStride: 64, computeAt: 1168, computeStride: 48, statusAt: 1936,
+	},
 }
 
 var uuidForm = regexp.MustCompile(`^(GPU|MIG)-[0-9A-Za-z/-]{1,80}$`)
@@ -104,16 +127,21 @@ func readAt(file io.ReaderAt, into []byte, offset int) error {
 func u32(data []byte, at int) uint32 { return binary.NativeEndian.Uint32(data[at:]) }
 func u64(data []byte, at int) uint64 { return binary.NativeEndian.Uint64(data[at:]) }
 
+// parseHeader returns the xGPUs without their slots.
 func (l layout) parseHeader(header []byte) ([]xgpu, error) {
-	if u32(header, 0) == 0 {
+	if u32(header, magicAt) == 0 {
 		return nil, errStarting
 	}
-	if u32(header, 0) != magic {
+	if u32(header, magicAt) != magic {
 		return nil, errors.New("it does not begin with HAMi's magic number")
 	}
-	if major, minor := u32(header, 4), u32(header, 8); l.versioned && (major != 1 || minor < 1 || minor > 2) {
+	major := u32(header, majorVersionAt)
+	minor := u32(header, minorVersionAt)
+	supported := major == 1 && (minor == 1 || minor == 2)
+	if l.versioned && !supported {
 		return nil, fmt.Errorf("its version, %d.%d, is not 1.1 or 1.2", major, minor)
 	}
+
 	body := header[l.deviceCountAt:]
 	count := u64(body, 0)
 	if count == 0 {
@@ -125,7 +153,8 @@ func (l layout) parseHeader(header []byte) ([]xgpu, error) {
 	xgpus := make([]xgpu, count)
 	for d := range xgpus {
 		uuid, _, _ := bytes.Cut(body[uuidsAt+d*uuidSize:][:uuidSize], []byte{0})
-		memory, compute := u64(body, memoryLimitsAt+d*8), u64(body, computeLimitsAt+d*8)
+		memory := u64(body, memoryLimitsAt+d*8)
+		compute := u64(body, computeLimitsAt+d*8)
 		switch {
 		case !uuidForm.Match(uuid):
 			return nil, fmt.Errorf("device %d has no valid UUID", d)
@@ -137,22 +166,22 @@ func (l layout) parseHeader(header []byte) ([]xgpu, error) {
 	return xgpus, nil
 }
 
+// parseSlot adds one process's use to each of the xGPUs.
 func (l layout) parseSlot(slot []byte, xgpus []xgpu) {
-	// A process that exits clears these, but not its figures.
-	if u32(slot, 0) == 0 || u32(slot, l.statusAt) == 0 {
+	// A process that exits clears its PID and its status, but not its figures.
+	if u32(slot, pidAt) == 0 || u32(slot, l.statusAt) == 0 {
 		return
 	}
-	hostPID := int(int32(u32(slot, 4)))
+	hostPID := int(int32(u32(slot, hostPIDAt)))
 	for d := range xgpus {
-		s := allocation.Slot{PID: hostPID}
-		if memory := u64(slot, l.usedAt+d*l.usedStride+usedTotalAt); memory <= gpu.MaxMemory {
-			s.Memory = gpu.Some(float64(memory))
-		}
+		memory := u64(slot, l.memoryAt+d*l.memoryStride+memoryTotalAt)
+		percent := u64(slot, l.computeAt+d*l.computeStride+smUseAt)
 		// HAMi fills in compute by host PID, and in the first layout only where it has a limit to enforce.
 		measured := hostPID > 0 && (l.versioned || xgpus[d].limits.Isolated)
-		if use := u64(slot, l.useAt+d*l.useStride+smUseAt); measured && use <= 100 {
-			s.Compute = gpu.Some(float64(use) / 100)
-		}
-		xgpus[d].slots = append(xgpus[d].slots, s)
+		xgpus[d].slots = append(xgpus[d].slots, allocation.Slot{
+			PID:     hostPID,
+			Memory:  gpu.When(memory <= gpu.MaxMemory, float64(memory)),
+			Compute: gpu.When(measured && percent <= 100, float64(percent)/100),
+		})
 	}
 }

@@ -23,7 +23,7 @@ func (f *countingFile) ReadAt(into []byte, offset int64) (int, error) {
 
 func TestLittleOfAFileWithEightProcessesIsRead(t *testing.T) {
 	for size, l := range layouts {
-		file := &countingFile{ReaderAt: sparseFile{startOf(l), 8}}
+		file := &countingFile{ReaderAt: sparseFile{start: startOf(l), count: 8}}
 		_, err := parseCache(file, size)
 		require.NoError(t, err)
 		assert.Greater(t, file.read, 8*l.slotSize)

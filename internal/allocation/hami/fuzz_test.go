@@ -19,7 +19,8 @@ type sparseFile struct {
 }
 
 func (f sparseFile) ReadAt(into []byte, offset int64) (int, error) {
-	if clear(into); len(into) == 4 {
+	clear(into)
+	if len(into) == 4 {
 		binary.NativeEndian.PutUint32(into, f.count)
 	} else if offset < int64(len(f.start)) {
 		copy(into, f.start[offset:])
@@ -31,7 +32,16 @@ func (f sparseFile) ReadAt(into []byte, offset int64) (int, error) {
 func startOf(l layout) []byte {
 	start := make([]byte, l.deviceCountAt+slotsAt+l.slotSize)
 	slot := l.deviceCountAt + slotsAt
-	for at, value := range map[int]uint32{0: magic, 4: 1, 8: 2, l.deviceCountAt: 1, slot: 1, slot + 4: 7, slot + l.statusAt: 1} {
+	words := map[int]uint32{
+		magicAt:           magic,
+		majorVersionAt:    1,
+		minorVersionAt:    2,
+		l.deviceCountAt:   1,
+		slot + pidAt:      1,
+		slot + hostPIDAt:  7,
+		slot + l.statusAt: 1,
+	}
+	for at, value := range words {
 		binary.NativeEndian.PutUint32(start[at:], value)
 	}
 	copy(start[l.deviceCountAt+uuidsAt:], "GPU-1")
@@ -45,7 +55,7 @@ func FuzzCache(f *testing.F) {
 		f.Add(start, uint32(maxSlots+1), size)
 	}
 	f.Fuzz(func(t *testing.T, start []byte, count uint32, size int64) {
-		xgpus, err := parseCache(sparseFile{start, count}, size)
+		xgpus, err := parseCache(sparseFile{start: start, count: count}, size)
 		assert.NotEqual(t, err == nil, len(xgpus) == 0)
 		for _, s := range xgpus {
 			assert.Regexp(t, uuidForm, s.uuid)

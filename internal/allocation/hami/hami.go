@@ -75,7 +75,8 @@ func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 
 // vendorOf tells the two products, which write the same files, apart by their folders.
 func vendorOf(dir string) string {
-	if dir = filepath.ToSlash(filepath.Clean(dir)); strings.HasSuffix(dir, "/vgpu/vgpu/containers") || dir == "/tmp/vgpu/containers" {
+	dir = filepath.ToSlash(filepath.Clean(dir))
+	if strings.HasSuffix(dir, "/vgpu/vgpu/containers") || dir == "/tmp/vgpu/containers" {
 		return "volcano"
 	}
 	return "hami"
@@ -94,10 +95,11 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 		Mode:      allocation.XGPU,
 	}
 	path := filepath.Join(parent, folder.Name())
-	found, err := []xgpu(nil), fmt.Errorf("%s is not a folder", path)
-	if folder.IsDir() {
-		found, err = readNewest(path)
+	if !folder.IsDir() {
+		claim.Defect = path + " is not a folder"
+		return []allocation.Claim{claim}
 	}
+	xgpus, err := readNewest(path)
 	if err != nil {
 		// Until a process has touched the GPU, the folder says only that there is an xGPU somewhere.
 		if !errors.Is(err, errStarting) && !errors.Is(err, fs.ErrNotExist) {
@@ -105,9 +107,11 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 		}
 		return []allocation.Claim{claim}
 	}
-	claims := make([]allocation.Claim, len(found))
-	for i, s := range found {
-		claim.Target, claim.Limits, claim.Slots = allocation.Target{UUID: s.uuid}, s.limits, gpu.Some(s.slots)
+	claims := make([]allocation.Claim, len(xgpus))
+	for i, x := range xgpus {
+		claim.Target = allocation.Target{UUID: x.uuid}
+		claim.Limits = x.limits
+		claim.Slots = gpu.Some(x.slots)
 		claims[i] = claim
 	}
 	return claims
@@ -120,26 +124,32 @@ func readNewest(folder string) ([]xgpu, error) {
 		return nil, err
 	}
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !strings.HasSuffix(e.Name(), ".cache") })
-	if len(entries) > 1 {
-		modified := make(map[string]time.Time, len(entries))
-		for _, e := range entries {
-			if info, err := e.Info(); err == nil {
-				modified[e.Name()] = info.ModTime()
-			}
-		}
-		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return modified[b.Name()].Compare(modified[a.Name()]) })
-	}
-	first := errStarting
+	sortNewestFirst(entries)
+
+	errOfNewest := errStarting
 	for i, e := range entries[:min(len(entries), maxTries)] {
-		found, err := readCache(filepath.Join(folder, e.Name()))
+		xgpus, err := readCache(filepath.Join(folder, e.Name()))
 		if err == nil {
-			return found, nil
+			return xgpus, nil
 		}
 		if i == 0 {
-			first = err
+			errOfNewest = err
 		}
 	}
-	return nil, first
+	return nil, errOfNewest
+}
+
+func sortNewestFirst(entries []fs.DirEntry) {
+	if len(entries) < 2 { // The usual case needs no system call.
+		return
+	}
+	modified := make(map[string]time.Time, len(entries))
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil {
+			modified[e.Name()] = info.ModTime()
+		}
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return modified[b.Name()].Compare(modified[a.Name()]) })
 }
 
 func readCache(path string) ([]xgpu, error) {
@@ -152,9 +162,9 @@ func readCache(path string) ([]xgpu, error) {
 	if info.Size() == 0 && time.Since(info.ModTime()).Abs() < time.Second {
 		return nil, errStarting
 	}
-	found, err := parseCache(file, info.Size())
+	xgpus, err := parseCache(file, info.Size())
 	if err != nil {
 		return nil, fmt.Errorf("%q is not a usable cache file: %w", path, err)
 	}
-	return found, nil
+	return xgpus, nil
 }

@@ -8,6 +8,7 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,16 +63,19 @@ func TestFilesOfHAMisOwnWriter(t *testing.T) {
 			assert.Equal(t, device.UUID, got[d].uuid, path)
 			assert.Equal(t, allocation.Limits{Memory: gpu.Some(device.Memory), Compute: gpu.Some(device.Compute / 100), Isolated: true}, got[d].limits, path)
 			assert.Equal(t, device.All, sum(got[d].slots), path)
-			assert.Equal(t, device.LiveOnly, sum(slices.DeleteFunc(got[d].slots, func(s allocation.Slot) bool { return !slices.Contains(want.Live, s.PID) })), path)
+			live := slices.DeleteFunc(got[d].slots, func(s allocation.Slot) bool { return !slices.Contains(want.Live, s.PID) })
+			assert.Equal(t, device.LiveOnly, sum(live), path)
 		}
 	}
 }
 
-func sum(slots []allocation.Slot) (f figures) {
+func sum(slots []allocation.Slot) figures {
+	var total figures
 	for _, s := range slots {
-		f.Memory, f.Compute = f.Memory+s.Memory.V, f.Compute+float64(int(s.Compute.V*100+0.5))
+		total.Memory += s.Memory.V
+		total.Compute += math.Round(s.Compute.V * 100)
 	}
-	return f
+	return total
 }
 
 // validCache is a version 1.2 file with one device of 4 GiB and three processes.
@@ -97,32 +101,32 @@ func TestBadEntryCostsOnlyItsOwnXGPU(t *testing.T) {
 		create func(path string) error
 		defect string
 	}{
-		"empty":     {file(nil), "0 bytes, is that of no known layout"},
-		"truncated": {file(validCache(nil)[:5000]), "5000 bytes, is that of no known layout"},
-		"huge": {func(path string) error {
+		"empty":     {create: file(nil), defect: "0 bytes, is that of no known layout"},
+		"truncated": {create: file(validCache(nil)[:5000]), defect: "5000 bytes, is that of no known layout"},
+		"huge": {create: func(path string) error {
 			require.NoError(t, file(validCache(nil))(path))
 			return os.Truncate(path, 1<<40)
-		}, "no known layout"},
-		"garbled":       {file(bytes.Repeat([]byte{0xa7}, 2008953)), "magic number"},
-		"newer version": {file(validCache(map[int]uint32{8: 3})), "version, 1.3,"},
-		"device count":  {file(validCache(map[int]uint32{56: 17})), "17 devices"},
-		"process count": {file(validCache(map[int]uint32{2008896: 1 << 31})), "has room for 1024"},
-		"UUID":          {file(validCache(map[int]uint32{68: 0x1b1b1b1b})), "no valid UUID"},
-		"compute limit": {file(validCache(map[int]uint32{1728: 101})), "impossible limit"},
-		"memory limit":  {file(validCache(map[int]uint32{1604: 1 << 30})), "impossible limit"},
-		"FIFO":          {func(path string) error { return syscall.Mkfifo(path, 0o644) }, "not a regular file"},
-		"link":          {func(path string) error { return os.Symlink("../good_main/a.cache", path) }, "not a regular file"},
-		"folder":        {func(path string) error { return os.Mkdir(path, 0o755) }, "not a regular file"},
-		"linked folder": {func(path string) error {
+		}, defect: "no known layout"},
+		"garbled":       {create: file(bytes.Repeat([]byte{0xa7}, 2008953)), defect: "magic number"},
+		"newer version": {create: file(validCache(map[int]uint32{8: 3})), defect: "version, 1.3,"},
+		"device count":  {create: file(validCache(map[int]uint32{56: 17})), defect: "17 devices"},
+		"process count": {create: file(validCache(map[int]uint32{2008896: 1 << 31})), defect: "has room for 1024"},
+		"UUID":          {create: file(validCache(map[int]uint32{68: 0x1b1b1b1b})), defect: "no valid UUID"},
+		"compute limit": {create: file(validCache(map[int]uint32{1728: 101})), defect: "impossible limit"},
+		"memory limit":  {create: file(validCache(map[int]uint32{1604: 1 << 30})), defect: "impossible limit"},
+		"FIFO":          {create: func(path string) error { return syscall.Mkfifo(path, 0o644) }, defect: "not a regular file"},
+		"link":          {create: func(path string) error { return os.Symlink("../good_main/a.cache", path) }, defect: "not a regular file"},
+		"folder":        {create: func(path string) error { return os.Mkdir(path, 0o755) }, defect: "not a regular file"},
+		"linked folder": {create: func(path string) error {
 			require.NoError(t, os.Remove(filepath.Dir(path)))
 			return os.Symlink("good_main", filepath.Dir(path))
-		}, "not a folder"},
-		"crowded folder": {func(path string) error {
+		}, defect: "not a folder"},
+		"crowded folder": {create: func(path string) error {
 			for i := range maxEntries + 1 {
 				require.NoError(t, os.WriteFile(path+strings.Repeat("x", i%200)+strings.Repeat("y", i/200), nil, 0o644))
 			}
 			return nil
-		}, "more than the limit of 256 entries"},
+		}, defect: "more than the limit of 256 entries"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			root := t.TempDir()
