@@ -16,16 +16,24 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
+// The variables by which a container asks for an xGPU.
 const (
-	indexVariable = "GPU_IDX"
-	memory        = "GPU_CONTAINER_MEM"
-	quota         = "GPU_CONTAINER_QUOTA_PERCENT"
-	policy        = "GPU_POLICY"
+	indexVariable  = "GPU_IDX"
+	memoryVariable = "GPU_CONTAINER_MEM"
+	quotaVariable  = "GPU_CONTAINER_QUOTA_PERCENT"
+	policyVariable = "GPU_POLICY"
+)
 
-	// The driver's policies run from 0 to 6. They are not the numbers of the xgpu.policy metric.
+// The driver's scheduling policies run from 0 to 6. They are not the numbers of the xgpu.policy metric.
+const (
 	nativePolicy  = 0
 	averagePolicy = 2
 	lastPolicy    = 6
+)
+
+const (
+	mib      = 1 << 20
+	maxIndex = 255
 )
 
 // Provider reads the containers of a host that has the driver.
@@ -33,7 +41,11 @@ type Provider struct{ scanner environ.Scanner }
 
 // New returns a Provider.
 func New(proc workload.Proc) *Provider {
-	return &Provider{environ.Scanner{Proc: proc, Kind: workload.Container, Variables: []string{indexVariable, memory, quota, policy}}}
+	return &Provider{scanner: environ.Scanner{
+		Proc:      proc,
+		Kind:      workload.Container,
+		Variables: []string{indexVariable, memoryVariable, quotaVariable, policyVariable},
+	}}
 }
 
 // Name implements allocation.Provider.
@@ -43,14 +55,16 @@ func (*Provider) Name() string { return "huawei" }
 func (p *Provider) Origin() string { return p.scanner.Proc.Dir() }
 
 // Read implements allocation.Provider.
-func (p *Provider) Read(ctx context.Context) (report allocation.Report, err error) {
+func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	// Without the driver, the variables limit nothing.
-	_, missing := os.Stat(filepath.Join(p.scanner.Proc.Dir(), "xgpu"))
-	if report.Virtualizer = missing == nil; !report.Virtualizer {
-		return report, nil
+	if !p.hasDriver() {
+		return allocation.Report{}, nil
 	}
 	processes, problems, err := p.scanner.Scan(ctx)
-	report.Problems = problems
+	report := allocation.Report{Virtualizer: true, Problems: problems}
+	if err != nil {
+		return report, err
+	}
 	seen := map[string]bool{}
 	for _, process := range processes {
 		// A container's oldest process has the environment that the runtime gave it.
@@ -58,35 +72,56 @@ func (p *Provider) Read(ctx context.Context) (report allocation.Report, err erro
 		if id.Kind != workload.Container || seen[id.ContainerID] {
 			continue
 		}
-		if seen[id.ContainerID] = true; process.Variables[memory] != "" {
+		seen[id.ContainerID] = true
+		if process.Variables[memoryVariable] != "" {
 			report.Claims = append(report.Claims, claimOf(id, process.Variables))
 		}
 	}
-	return report, err
+	return report, nil
+}
+
+func (p *Provider) hasDriver() bool {
+	_, err := os.Stat(filepath.Join(p.scanner.Proc.Dir(), "xgpu"))
+	return err == nil
 }
 
 func claimOf(id workload.Identity, variables map[string]string) allocation.Claim {
-	c := allocation.Claim{Workload: id, Authority: allocation.FromFolder, Provider: "huawei", Mode: allocation.XGPU}
+	claim := allocation.Claim{Workload: id, Authority: allocation.FromFolder, Provider: "huawei", Mode: allocation.XGPU}
+	// number reads a variable. One that is set to anything but a number in range is the claim's defect.
 	number := func(name string, highest uint64) gpu.Opt[int] {
 		n, err := strconv.ParseUint(variables[name], 10, 32)
-		if variables[name] != "" && (err != nil || n > highest) {
-			c.Defect = fmt.Sprintf("its %s is not one number from 0 to %d", name, highest)
+		valid := err == nil && n <= highest
+		if !valid && variables[name] != "" {
+			claim.Defect = fmt.Sprintf("its %s is not one number from 0 to %d", name, highest)
 		}
-		return gpu.Opt[int]{V: int(n), OK: err == nil}
+		return gpu.When(valid, int(n))
 	}
-	index, mebibytes, percent, scheduling := number(indexVariable, 255), number(memory, gpu.MaxMemory>>20), number(quota, 100), number(policy, lastPolicy)
-	if c.Target.Index = index; !index.OK {
-		c.Floating = 1
+	index := number(indexVariable, maxIndex)
+	mebibytes := number(memoryVariable, gpu.MaxMemory/mib)
+	percent := number(quotaVariable, 100)
+	policy := number(policyVariable, lastPolicy)
+
+	claim.Target.Index = index
+	if !index.OK {
+		claim.Floating = 1
 	}
-	if scheduling == gpu.Some(nativePolicy) {
-		percent.V = 0
+	claim.Limits = limitsOf(float64(mebibytes.V)*mib, float64(percent.V), policy)
+	return claim
+}
+
+// limitsOf returns what the driver enforces under a policy. memory is in bytes, and a percent of 0 is no quota.
+func limitsOf(memory, percent float64, policy gpu.Opt[int]) allocation.Limits {
+	if !policy.OK {
+		return allocation.NewLimits(memory, percent)
 	}
-	c.Limits = allocation.NewLimits(float64(mebibytes.V)*(1<<20), float64(percent.V))
-	if scheduling.V != nativePolicy {
-		// The average policy gives each xGPU one part in a number that only the driver knows.
-		if c.Limits.Isolated = true; scheduling.V == averagePolicy || percent.V == 0 {
-			c.Limits.Compute = gpu.Num{}
-		}
+	if policy.V == nativePolicy { // It ignores the quota.
+		return allocation.NewLimits(memory, 0)
 	}
-	return c
+	limits := allocation.NewLimits(memory, percent)
+	limits.Isolated = true
+	// The average policy gives each xGPU one part in a number that only the driver knows.
+	if policy.V == averagePolicy || percent == 0 {
+		limits.Compute = gpu.Num{}
+	}
+	return limits
 }
