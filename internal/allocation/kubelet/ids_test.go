@@ -16,18 +16,22 @@ import (
 const gpuUUID = "GPU-0fc3eda5-e98b-a25b-5b0d-cf5c855d1448"
 
 func TestIDsAreKnownByTheirFormWhateverTheResourceIsCalled(t *testing.T) {
+	whole := allocation.Target{UUID: gpuUUID}
+	instance := allocation.Target{UUID: gpuUUID, Instance: gpu.Some(7)}
+	gkeInstance := allocation.Target{Minor: gpu.Some(2), Instance: gpu.Some(3)}
+	token := []device{{}}
 	for _, c := range []struct {
 		resource, id string
 		want         []device
 	}{
-		{"example.com/a100", gpuUUID, []device{{target: allocation.Target{UUID: gpuUUID}}}},
-		{"nvidia.com/gpu.shared", gpuUUID + "::12", []device{{allocation.Target{UUID: gpuUUID}, true}}},
-		{"nvidia.com/mig-1g.5gb", "MIG-" + gpuUUID + "/7/0", []device{{target: allocation.Target{UUID: gpuUUID, Instance: gpu.Some(7)}}}},
-		{"nvidia.com/gpu", "nvidia2/gi3/vgpu1", []device{{allocation.Target{Minor: gpu.Some(2), Instance: gpu.Some(3)}, true}}},
-		{"nvidia.com/gpu", gpuUUID + "-3", []device{{}}},
-		{"nvidia.com/gpu", "0", []device{{}}},
-		{"volcano.sh/vgpu-number", gpuUUID, []device{{}}},
-		{"rdma/hca", "0", nil},
+		{resource: "example.com/a100", id: gpuUUID, want: []device{{target: whole}}},
+		{resource: "nvidia.com/gpu.shared", id: gpuUUID + "::12", want: []device{{target: whole, replica: true}}},
+		{resource: "nvidia.com/mig-1g.5gb", id: "MIG-" + gpuUUID + "/7/0", want: []device{{target: instance}}},
+		{resource: "nvidia.com/gpu", id: "nvidia2/gi3/vgpu1", want: []device{{target: gkeInstance, replica: true}}},
+		{resource: "nvidia.com/gpu", id: gpuUUID + "-3", want: token},
+		{resource: "nvidia.com/gpu", id: "0", want: token},
+		{resource: "volcano.sh/vgpu-number", id: gpuUUID, want: token},
+		{resource: "rdma/hca", id: "0", want: nil},
 	} {
 		assert.Equal(t, c.want, parseIDs(c.resource, []string{c.id}), c.id)
 	}
@@ -50,22 +54,23 @@ func TestDRANamesOfEachRelease(t *testing.T) {
 }
 
 func TestReplicaOfAnUnhealthyGPUKeepsItsShare(t *testing.T) {
-	ids := func(ids ...string) (devices []*podresources.ContainerDevices) {
+	ids := func(ids ...string) []*podresources.ContainerDevices {
+		var devices []*podresources.ContainerDevices
 		for _, id := range ids {
 			devices = append(devices, &podresources.ContainerDevices{ResourceName: "nvidia.com/gpu", DeviceIds: []string{gpuUUID + id}})
 		}
 		return devices
 	}
 	// The same id comes twice, for a GPU near two NUMA nodes.
-	held := parseList(&podresources.ListPodResourcesResponse{PodResources: []*podresources.PodResources{
+	list := parseList(&podresources.ListPodResourcesResponse{PodResources: []*podresources.PodResources{
 		{Containers: []*podresources.ContainerResources{{Devices: ids("::0", "::0")}}},
 	}})
 	o := New("").offer
-	o.update(&podresources.AllocatableResourcesResponse{}, held)
-	assert.False(t, held.report(&o).Claims[0].Share.OK)
-	assert.False(t, o.lacks(held), "it is not asked again at once")
+	o.update(&podresources.AllocatableResourcesResponse{}, list)
+	assert.False(t, list.claims(&o)[0].Share.OK)
+	assert.False(t, o.lacks(list), "it is not asked again at once")
 
-	o.update(&podresources.AllocatableResourcesResponse{Devices: ids("::0", "::0", "::1", "::2", "::3")}, held)
-	o.update(&podresources.AllocatableResourcesResponse{}, held)
-	assert.Equal(t, gpu.Some(0.25), held.report(&o).Claims[0].Share)
+	o.update(&podresources.AllocatableResourcesResponse{Devices: ids("::0", "::0", "::1", "::2", "::3")}, list)
+	o.update(&podresources.AllocatableResourcesResponse{}, list)
+	assert.Equal(t, gpu.Some(0.25), list.claims(&o)[0].Share)
 }

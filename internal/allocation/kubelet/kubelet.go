@@ -33,19 +33,21 @@ const (
 	offerLife = time.Minute
 	// warmUp is how long a kubelet that has restarted may answer before it has taken up all its pods again.
 	warmUp = 30 * time.Second
+	// maxTries bounds the attempts at a request that the kubelet's rate limit refuses.
+	maxTries = 6
 )
 
 // Provider reads the kubelet's socket.
 type Provider struct {
 	socket string
-	// made is when the socket was made, once it has been there. From then on its absence is an outage.
-	made time.Time
-	// holders are the pods that held a GPU in the last report. Until warmTill, a list that lacks one is not believed.
-	holders  map[workload.PodName]bool
-	warmTill time.Time
+	// socketTime is when the socket was made. Once it is set, the socket's absence is an outage.
+	socketTime time.Time
+	// holders are the pods that held a GPU in the last report. Until warmUpEnd, a list that lacks one is not believed.
+	holders   map[workload.PodName]bool
+	warmUpEnd time.Time
 
-	offer   offer
-	offerAt time.Time
+	offer     offer
+	offerTime time.Time
 
 	connection *grpc.ClientConn
 }
@@ -64,13 +66,14 @@ func (p *Provider) Origin() string { return p.socket }
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	info, err := os.Stat(p.socket)
-	if errors.Is(err, fs.ErrNotExist) && p.made.IsZero() {
+	if errors.Is(err, fs.ErrNotExist) && p.socketTime.IsZero() {
 		return allocation.Report{}, nil
 	}
-	if err == nil && !info.ModTime().Equal(p.made) {
-		p.made = info.ModTime()
-		p.warmTill = time.Now().Add(warmUp)
-		p.offerAt = time.Time{}
+	// A kubelet makes a new socket each time that it starts.
+	if err == nil && !info.ModTime().Equal(p.socketTime) {
+		p.socketTime = info.ModTime()
+		p.warmUpEnd = time.Now().Add(warmUp)
+		p.offerTime = time.Time{}
 	}
 	report, err := p.read(ctx)
 	if err != nil {
@@ -85,38 +88,59 @@ func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
 	if err != nil {
 		return allocation.Report{}, err
 	}
-	list, err := call(ctx, client.List, &podresources.ListPodResourcesRequest{})
+	reply, err := call(ctx, client.List, &podresources.ListPodResourcesRequest{})
 	if err != nil {
 		return allocation.Report{}, err
 	}
-	held := parseList(list)
-	if !p.believe(held) {
+	list := parseList(reply)
+	if p.mayLackPods(list) {
 		return allocation.Report{}, errors.New("it has restarted, and does not list all its pods yet")
 	}
-	if time.Since(p.offerAt) > offerLife || p.offer.lacks(held) {
-		allocatable, err := call(ctx, client.GetAllocatableResources, &podresources.AllocatableResourcesRequest{})
-		// Kubelets before 1.23 do not say what they offer, which costs only the shares of replicas.
-		if code := status.Code(err); err != nil && code != codes.Unimplemented && code != codes.Unknown {
+	p.accept(list)
+
+	if time.Since(p.offerTime) > offerLife || p.offer.lacks(list) {
+		if err := p.readOffer(ctx, client, list); err != nil {
 			return allocation.Report{}, err
 		}
-		p.offer.update(allocatable, held)
-		p.offerAt = time.Now()
 	}
-	return held.report(&p.offer), nil
+	if len(list.allocations) > 0 {
+		p.offer.managed = true
+	}
+	return allocation.Report{Claims: list.claims(&p.offer), Complete: p.offer.managed, Active: list.active}, nil
 }
 
-func (p *Provider) believe(held podList) bool {
+// mayLackPods reports whether a list comes from a kubelet that is warming up, and lacks a pod that held a GPU before.
+func (p *Provider) mayLackPods(list podList) bool {
+	if !time.Now().Before(p.warmUpEnd) {
+		return false
+	}
 	for pod := range p.holders {
-		if !held.active[pod] && time.Now().Before(p.warmTill) {
-			return false
+		if !list.active[pod] {
+			return true
 		}
 	}
-	p.warmTill = time.Time{}
+	return false
+}
+
+// accept ends the warm-up, and remembers who holds a GPU for the next one.
+func (p *Provider) accept(list podList) {
+	p.warmUpEnd = time.Time{}
 	p.holders = map[workload.PodName]bool{}
-	for _, h := range held.list {
-		p.holders[h.owner.PodName()] = true
+	for _, a := range list.allocations {
+		p.holders[a.owner.PodName()] = true
 	}
-	return true
+}
+
+func (p *Provider) readOffer(ctx context.Context, client podresources.PodResourcesListerClient, list podList) error {
+	reply, err := call(ctx, client.GetAllocatableResources, &podresources.AllocatableResourcesRequest{})
+	// Kubelets before 1.23 do not say what they offer, which costs only the shares of replicas.
+	unsupported := status.Code(err) == codes.Unimplemented || status.Code(err) == codes.Unknown
+	if err != nil && !unsupported {
+		return err
+	}
+	p.offer.update(reply, list)
+	p.offerTime = time.Now()
+	return nil
 }
 
 func (p *Provider) client(ctx context.Context) (podresources.PodResourcesListerClient, error) {
@@ -129,12 +153,13 @@ func (p *Provider) client(ctx context.Context) (podresources.PodResourcesListerC
 		_ = trial.Close()
 	}
 	if p.connection == nil {
-		var err error
-		p.connection, err = grpc.NewClient("unix://"+p.socket,
-			grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply)))
+		connection, err := grpc.NewClient("unix://"+p.socket,
+			grpc.WithTransportCredentials(insecure.NewCredentials()),
+			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply)))
 		if err != nil {
 			return nil, err
 		}
+		p.connection = connection
 	}
 	return podresources.NewPodResourcesListerClient(p.connection), nil
 }
@@ -143,14 +168,19 @@ func (p *Provider) client(ctx context.Context) (podresources.PodResourcesListerC
 func call[Request, Reply any](
 	ctx context.Context, method func(context.Context, Request, ...grpc.CallOption) (Reply, error), request Request,
 ) (Reply, error) {
-	delays := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: time.Second}
+	delays := &backoff.ExponentialBackOff{
+		InitialInterval:     20 * time.Millisecond,
+		Multiplier:          2,
+		RandomizationFactor: 0.5,
+		MaxInterval:         time.Second,
+	}
 	return backoff.Retry(ctx, func() (Reply, error) {
 		reply, err := method(ctx, request)
 		if err != nil && !rateLimited(err) {
 			err = backoff.Permanent(err)
 		}
 		return reply, err
-	}, backoff.WithBackOff(delays), backoff.WithMaxTries(6))
+	}, backoff.WithBackOff(delays), backoff.WithMaxTries(maxTries))
 }
 
 // rateLimited goes by the text, because a reply that is too large has the same code.
@@ -158,8 +188,10 @@ func rateLimited(err error) bool {
 	return status.Code(err) == codes.ResourceExhausted && strings.Contains(err.Error(), "rate limit")
 }
 
+// explain puts an error in an operator's terms, with the remedy where there is one.
 func (p *Provider) explain(err error) error {
-	switch code := status.Code(err); {
+	code := status.Code(err)
+	switch {
 	case rateLimited(err):
 		return gpu.Problem{Cause: "its rate limit refuses every request", Remedy: "Find the client that floods its PodResources socket"}
 	case code == codes.ResourceExhausted:

@@ -4,7 +4,6 @@
 package kubelet
 
 import (
-	"maps"
 	"slices"
 
 	podresources "k8s.io/kubelet/pkg/apis/podresources/v1"
@@ -18,127 +17,123 @@ import (
 type containerAllocation struct {
 	device
 	owner workload.Identity
-	dra   bool
-	count int
+	// dra says that it comes from dynamic resource allocation (DRA), and not from a device plugin.
+	dra     bool
+	idCount int
 }
 
-// podList is what the kubelet's list says.
+// podList is what the kubelet's list of pods says.
 type podList struct {
-	list []containerAllocation
+	allocations []containerAllocation
 	// active holds the pods that have any device. The kubelet takes them from a pod that has finished.
 	active map[workload.PodName]bool
 }
 
 func parseList(reply *podresources.ListPodResourcesResponse) podList {
-	h := podList{active: map[workload.PodName]bool{}}
+	list := podList{active: map[workload.PodName]bool{}}
 	for _, pod := range reply.GetPodResources() {
 		for _, container := range pod.GetContainers() {
-			owner := workload.Identity{Kind: workload.Kubernetes, Namespace: pod.GetNamespace(), Pod: pod.GetName(), ContainerName: container.GetName()}
-			if len(container.GetDevices())+len(container.GetDynamicResources()) > 0 {
-				h.active[owner.PodName()] = true
+			owner := workload.Identity{
+				Kind:          workload.Kubernetes,
+				Namespace:     pod.GetNamespace(),
+				Pod:           pod.GetName(),
+				ContainerName: container.GetName(),
 			}
-			h.list = append(h.list, allocationsOf(owner, container)...)
-		}
-	}
-	return h
-}
-
-func allocationsOf(owner workload.Identity, container *podresources.ContainerResources) (list []containerAllocation) {
-	add := func(d device, dra bool) {
-		if at := slices.IndexFunc(list, func(h containerAllocation) bool { return h.device == d }); at >= 0 {
-			list[at].count++
-		} else {
-			list = append(list, containerAllocation{d, owner, dra, 1})
-		}
-	}
-	// An id comes once for each NUMA node that its device is near.
-	seen := map[string]bool{}
-	for _, devices := range container.GetDevices() {
-		for _, d := range parseIDs(devices.GetResourceName(), unseen(devices, seen)) {
-			add(d, false)
-		}
-	}
-	for _, claim := range container.GetDynamicResources() {
-		for _, resource := range claim.GetClaimResources() {
-			if d, ok := parseDRAName(resource.GetDeviceName()); ok && resource.GetDriverName() == draDriver {
-				add(d, true)
+			if len(container.GetDevices()) > 0 || len(container.GetDynamicResources()) > 0 {
+				list.active[owner.PodName()] = true
 			}
+			list.allocations = append(list.allocations, allocationsOf(owner, container)...)
 		}
 	}
 	return list
 }
 
-// unseen returns the ids that are not in seen, and adds them to it. Tokens are too many to be worth that.
-func unseen(devices *podresources.ContainerDevices, seen map[string]bool) []string {
-	if hasPrefix(devices.GetResourceName(), tokenResources) {
-		return devices.GetDeviceIds()
+func allocationsOf(owner workload.Identity, container *podresources.ContainerResources) []containerAllocation {
+	var allocations []containerAllocation
+	add := func(d device, dra bool) {
+		at := slices.IndexFunc(allocations, func(a containerAllocation) bool { return a.device == d })
+		if at >= 0 {
+			allocations[at].idCount++
+			return
+		}
+		allocations = append(allocations, containerAllocation{device: d, owner: owner, dra: dra, idCount: 1})
 	}
-	return slices.DeleteFunc(devices.GetDeviceIds(), func(id string) bool {
-		again := seen[id]
-		seen[id] = true
-		return again
-	})
-}
-
-// offer is what the node's plugins offer.
-type offer struct {
-	// managed says that the kubelet hands out GPUs here, or has done so.
-	managed bool
-	// replicas counts the ids of each shared device. One that is unhealthy is not offered, and keeps its last count.
-	replicas map[allocation.Target]int
-}
-
-// lacks reports whether replicas are held that the offer has never been asked about.
-func (o *offer) lacks(h podList) bool {
-	return slices.ContainsFunc(h.list, func(h containerAllocation) bool {
-		_, asked := o.replicas[h.target]
-		return h.replica && !asked
-	})
-}
-
-func (o *offer) update(reply *podresources.AllocatableResourcesResponse, h podList) {
-	counts, seen := map[allocation.Target]int{}, map[string]bool{}
-	for _, devices := range reply.GetDevices() {
-		for _, d := range parseIDs(devices.GetResourceName(), unseen(devices, seen)) {
-			if o.managed = true; d.replica {
-				counts[d.target]++
+	for _, d := range parseDevices(container.GetDevices()) {
+		add(d, false)
+	}
+	for _, claim := range container.GetDynamicResources() {
+		for _, resource := range claim.GetClaimResources() {
+			if resource.GetDriverName() != draDriver {
+				continue
+			}
+			if d, ok := parseDRAName(resource.GetDeviceName()); ok {
+				add(d, true)
 			}
 		}
 	}
-	for _, held := range h.list {
-		if held.replica && counts[held.target] == 0 {
-			counts[held.target] = o.replicas[held.target]
-		}
-	}
-	maps.Copy(o.replicas, counts)
+	return allocations
 }
 
-func (h podList) report(o *offer) allocation.Report {
-	o.managed = o.managed || len(h.list) > 0
-	report := allocation.Report{Complete: o.managed, Active: h.active}
-	holders, taken := map[device]int{}, map[device]int{}
-	for _, held := range h.list {
-		holders[held.device]++
-		taken[held.device] += held.count
-	}
-	for _, held := range h.list {
-		c := allocation.Claim{Workload: held.owner, Target: held.target, Provider: "kubelet", Mode: allocation.Exclusive, Share: gpu.Some(1.0)}
-		if held.dra {
-			c.Provider = "dra"
+// parseDevices returns a device for each different id. The kubelet repeats an id for each NUMA node that it is near.
+func parseDevices(resources []*podresources.ContainerDevices) []device {
+	var devices []device
+	seen := map[string]bool{}
+	for _, resource := range resources {
+		ids := resource.GetDeviceIds()
+		// Tokens are too many to remember, and how many there are does not matter.
+		if !hasPrefix(resource.GetResourceName(), tokenResources) {
+			ids = unseen(ids, seen)
 		}
-		switch offered := o.replicas[held.target]; {
-		case held.target == allocation.Target{}:
-			c.Mode, c.Share, c.Floating = "", gpu.Num{}, allocation.AnyNumber
-		case held.replica:
+		devices = append(devices, parseIDs(resource.GetResourceName(), ids)...)
+	}
+	return devices
+}
+
+// unseen returns the ids that are not in seen, and adds them to it.
+func unseen(ids []string, seen map[string]bool) []string {
+	var fresh []string
+	for _, id := range ids {
+		if !seen[id] {
+			seen[id] = true
+			fresh = append(fresh, id)
+		}
+	}
+	return fresh
+}
+
+// claims returns a claim for each allocation. The offer says into how many replicas each device is divided.
+func (l podList) claims(o *offer) []allocation.Claim {
+	holders := map[device]int{}
+	idsTaken := map[device]int{}
+	for _, a := range l.allocations {
+		holders[a.device]++
+		idsTaken[a.device] += a.idCount
+	}
+
+	var claims []allocation.Claim
+	for _, a := range l.allocations {
+		claim := allocation.Claim{Workload: a.owner, Target: a.target, Provider: "kubelet"}
+		if a.dra {
+			claim.Provider = "dra"
+		}
+		switch {
+		case a.target == allocation.Target{}:
+			claim.Floating = allocation.AnyNumber
+		case a.replica:
+			claim.Mode = allocation.TimeSlicing
 			// More can be held than is offered just after the plugin's count was changed.
-			c.Mode, c.Share = allocation.TimeSlicing, gpu.Num{}
-			if taken[held.device] <= offered {
-				c.Share = gpu.Some(float64(held.count) / float64(offered))
+			offered := o.replicas[a.target]
+			if idsTaken[a.device] <= offered {
+				claim.Share = gpu.Some(float64(a.idCount) / float64(offered))
 			}
-		case held.dra && holders[held.device] > 1: // Containers share a claim on equal terms.
-			c.Mode, c.Share = allocation.TimeSlicing, gpu.Some(1/float64(holders[held.device]))
+		case a.dra && holders[a.device] > 1: // Containers share a ResourceClaim on equal terms.
+			claim.Mode = allocation.TimeSlicing
+			claim.Share = gpu.Some(1 / float64(holders[a.device]))
+		default:
+			claim.Mode = allocation.Exclusive
+			claim.Share = gpu.Some(1.0)
 		}
-		report.Claims = append(report.Claims, c)
+		claims = append(claims, claim)
 	}
-	return report
+	return claims
 }
