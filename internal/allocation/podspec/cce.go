@@ -5,57 +5,66 @@ package podspec
 
 import (
 	"fmt"
-	"strconv"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const (
+	cceProvider = "huawei"
+
 	cceMemory   = "volcano.sh/gpu-mem.128Mi"
 	cceCores    = "volcano.sh/gpu-core.percentage"
+	cceFraction = "nvidia.com/gpu"
+	// cceGPUCount is a label. The memory and the cores are divided evenly over that many GPUs.
 	cceGPUCount = "volcano.sh/gpu-num"
-	cceBlock    = 128 * mib
+	// cceBlock is the unit in which memory is handed out.
+	cceBlock = 128 * mib
 )
 
 // cceClaims reads the requests for Huawei CCE's xGPUs. Nothing published says which GPU a pod was given.
-func cceClaims(labels map[string]string, main []container) (claims []allocation.Claim) {
+func cceClaims(labels map[string]string, main []container) []allocation.Claim {
+	var claims []allocation.Claim
 	for i := range main {
 		c := &main[i]
-		claim := c.claim("huawei", allocation.XGPU)
-		blocks, cores, gpus := c.limits[cceMemory], c.limits[cceCores], c.limits["nvidia.com/gpu"]
-		switch fraction := float64(gpus.MilliValue()) / 1000; {
+		blocks := c.limits[cceMemory]
+		gpus := c.limits[cceFraction]
+		share := float64(gpus.MilliValue()) / 1000
+		switch {
 		case blocks.Sign() > 0:
-			count, err := countOf(labels, cceGPUCount)
-			percent := cores.AsApproximateFloat64() / float64(count)
-			if err == nil && (percent < 0 || percent > 100) {
-				err = fmt.Errorf("its %s, %s, is not from 0 to 100 for each GPU", cceCores, &cores)
-			}
-			if err != nil {
-				claims = append(claims, c.defect(claim.Provider, claim.Mode, err)...)
-				continue
-			}
-			claim.Floating, claim.Limits = count, allocation.NewLimits(blocks.AsApproximateFloat64()*cceBlock/float64(count), percent)
-			claim.Limits.Isolated = percent > 0
-		case fraction > 0 && fraction < 1:
-			claim.Floating, claim.Share, claim.Grain, claim.Limits = 1, gpu.Some(fraction), cceBlock, allocation.NewLimits(0, 0)
-		default:
-			continue
+			claims = append(claims, cceClaimByMemory(c, blocks.AsApproximateFloat64()*cceBlock, labels))
+		case share > 0 && share < 1:
+			claims = append(claims, cceClaimByShare(c, share))
 		}
-		claims = append(claims, claim)
 	}
 	return claims
 }
 
-// countOf reads a number of GPUs from a label or an annotation. Without it, that is one.
-func countOf(values map[string]string, key string) (int, error) {
-	text, set := values[key]
-	if !set {
-		return 1, nil
+// cceClaimByMemory is for a container that asks for bytes of memory, and perhaps for a percentage of the cores.
+func cceClaimByMemory(c *container, memory float64, labels map[string]string) allocation.Claim {
+	count, err := gpuCount(labels, cceGPUCount)
+	if err != nil {
+		return c.defect(cceProvider, allocation.XGPU, err)
 	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 || n > maxGPUs {
-		return 1, fmt.Errorf("its %s, %.40q, is not a number from 1 to %d", key, text, maxGPUs)
+	cores := c.limits[cceCores]
+	percent := cores.AsApproximateFloat64() / float64(count)
+	if percent < 0 || percent > 100 {
+		err := fmt.Errorf("its %s, %s, is not from 0 to 100 for each GPU", cceCores, &cores)
+		return c.defect(cceProvider, allocation.XGPU, err)
 	}
-	return n, nil
+	claim := c.claim(cceProvider, allocation.XGPU)
+	claim.Floating = count
+	claim.Limits = allocation.NewLimits(memory/float64(count), percent)
+	claim.Limits.Isolated = percent > 0
+	return claim
+}
+
+// cceClaimByShare is for a container that asks for part of one GPU, which limits only its memory.
+func cceClaimByShare(c *container, share float64) allocation.Claim {
+	claim := c.claim(cceProvider, allocation.XGPU)
+	claim.Floating = 1
+	claim.Share = gpu.Some(share)
+	claim.Grain = cceBlock
+	claim.Limits = allocation.NewLimits(0, 0)
+	return claim
 }

@@ -1,6 +1,6 @@
 // Copyright The nvidiagpureceiver Authors
 // SPDX-License-Identifier: Apache-2.0
 
-// Package podspec watches the node's pods, for the requests and annotations of the schedulers that share GPUs, and
-// for the pods' names and labels.
+// Package podspec reads the node's pods, which package kube watches. It takes from them their names and labels, and
+// the requests and annotations of the schedulers that share GPUs: HAMi, Volcano, Huawei CCE and KAI.
 package podspec

@@ -16,10 +16,20 @@ import (
 )
 
 const (
-	kaiGroup     = "runai-gpu-group"
+	kaiProvider = "kai"
+
+	// kaiGroup is the label, or the prefix of the labels, of the pods that share one GPU.
+	kaiGroup = "runai-gpu-group"
+	// kaiNamespace is where the reservations run.
 	kaiNamespace = "kai-resource-reservation"
 	// kaiReservedGPU holds a UUID, despite its name.
 	kaiReservedGPU = "run.ai/reserve_for_gpu_index"
+
+	// The annotations by which a pod asks for a fraction.
+	kaiShare     = "gpu-fraction"
+	kaiMemory    = "gpu-memory"
+	kaiGPUCount  = "gpu-fraction-num-devices"
+	kaiContainer = "gpu-fraction-container-name"
 )
 
 // reservation is a pod that KAI runs to keep a whole GPU for a group of fractions.
@@ -31,67 +41,90 @@ type fraction struct {
 	groups []string
 }
 
+// readKAI reads a pod that the KAI scheduler has put in a group.
 func (p *pod) readKAI(full *corev1.Pod, all, main []container) {
-	var groups []string
-	for key, group := range full.Labels {
-		if key == kaiGroup || strings.HasPrefix(key, kaiGroup+"/") {
-			groups = append(groups, group)
-		}
-	}
-	slices.Sort(groups)
-	if groups = slices.Compact(groups); len(groups) == 0 {
+	groups := kaiGroups(full.Labels)
+	if len(groups) == 0 {
 		return
 	}
 	if full.Namespace == kaiNamespace {
-		p.reservation = reservation{groups[0], full.Annotations[kaiReservedGPU]}
+		p.reservation = reservation{group: groups[0], uuid: full.Annotations[kaiReservedGPU]}
+		// The kubelet lists the GPU as the reservation's, but it is the fractions that hold it.
 		for i := range main {
-			claim := main[i].claim("kai", "")
+			claim := main[i].claim(kaiProvider, "")
 			claim.Void = true
 			p.claims = append(p.claims, claim)
 		}
 		return
 	}
+
 	c := &main[0]
-	if at := slices.IndexFunc(all, func(c container) bool { return c.id.ContainerName == full.Annotations["gpu-fraction-container-name"] }); at >= 0 {
+	isNamed := func(c container) bool { return c.id.ContainerName == full.Annotations[kaiContainer] }
+	if at := slices.IndexFunc(all, isNamed); at >= 0 {
 		c = &all[at]
 	}
-	claim := c.claim("kai", allocation.TimeSlicing)
-	claim.Annotated = true
-	if err := readFraction(&claim, full.Annotations); err != nil {
-		p.claims = append(p.claims, c.defect(claim.Provider, claim.Mode, err)...)
-	} else if claim.Share.OK || claim.MemoryRequest.OK {
-		p.fraction = &fraction{claim, groups}
+	claim, err := fractionClaim(c, full.Annotations)
+	if err != nil {
+		p.claims = append(p.claims, c.defect(kaiProvider, allocation.TimeSlicing, err))
+		return
+	}
+	if claim.Share.OK || claim.MemoryRequest.OK {
+		p.fraction = &fraction{claim: claim, groups: groups}
 	}
 }
 
-func readFraction(claim *allocation.Claim, annotations map[string]string) (err error) {
-	if text, set := annotations["gpu-fraction"]; set {
-		if share, err := strconv.ParseFloat(text, 64); err == nil && share > 0 && share <= 1 {
-			claim.Share = gpu.Some(share)
-		} else {
-			return fmt.Errorf("its gpu-fraction, %.40q, is not a number above 0 and up to 1", text)
+// kaiGroups returns a pod's groups, sorted and each once.
+func kaiGroups(labels map[string]string) []string {
+	var groups []string
+	for key, group := range labels {
+		if key == kaiGroup || strings.HasPrefix(key, kaiGroup+"/") {
+			groups = append(groups, group)
 		}
-	} else if text, set := annotations["gpu-memory"]; set {
-		memory, err := strconv.ParseUint(text, 10, 24)
-		if err != nil || memory == 0 {
-			return fmt.Errorf("its gpu-memory, %.40q, is not a number of MiB", text)
-		}
-		claim.MemoryRequest = gpu.Some(float64(memory) * mib)
 	}
-	claim.Floating, err = countOf(annotations, "gpu-fraction-num-devices")
-	return err
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// fractionClaim returns a floating claim for what a pod's annotations ask for.
+func fractionClaim(c *container, annotations map[string]string) (allocation.Claim, error) {
+	claim := c.claim(kaiProvider, allocation.TimeSlicing)
+	claim.Annotated = true
+	if text, set := annotations[kaiShare]; set {
+		share, err := strconv.ParseFloat(text, 64)
+		inRange := share > 0 && share <= 1 // NaN is not.
+		if err != nil || !inRange {
+			return allocation.Claim{}, fmt.Errorf("its %s, %.40q, is not a number above 0 and up to 1", kaiShare, text)
+		}
+		claim.Share = gpu.Some(share)
+	} else if text, set := annotations[kaiMemory]; set {
+		mebibytes, err := strconv.ParseUint(text, 10, 24)
+		if err != nil || mebibytes == 0 {
+			return allocation.Claim{}, fmt.Errorf("its %s, %.40q, is not a number of MiB", kaiMemory, text)
+		}
+		claim.MemoryRequest = gpu.Some(float64(mebibytes) * mib)
+	}
+	count, err := gpuCount(annotations, kaiGPUCount)
+	if err != nil {
+		return allocation.Claim{}, err
+	}
+	claim.Floating = count
+	return claim, nil
 }
 
 // claims names the GPUs of the groups whose reservations say which they have, and leaves the rest floating.
-func (f *fraction) claims(reservedGPUs map[string]string) (claims []allocation.Claim) {
+func (f *fraction) claims(reservedGPUs map[string]string) []allocation.Claim {
+	var claims []allocation.Claim
 	rest := f.claim
 	for _, group := range f.groups {
-		if uuid := reservedGPUs[group]; strings.HasPrefix(uuid, "GPU-") && rest.Floating > 0 {
-			claim := f.claim
-			claim.Target, claim.Floating = allocation.Target{UUID: uuid}, 0
-			claims = append(claims, claim)
-			rest.Floating--
+		uuid := reservedGPUs[group]
+		if rest.Floating == 0 || !strings.HasPrefix(uuid, "GPU-") {
+			continue
 		}
+		claim := f.claim
+		claim.Target = allocation.Target{UUID: uuid}
+		claim.Floating = 0
+		claims = append(claims, claim)
+		rest.Floating--
 	}
 	if rest.Floating > 0 {
 		claims = append(claims, rest)

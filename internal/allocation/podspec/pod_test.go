@@ -24,7 +24,8 @@ func podWith(labels, annotations map[string]string) *corev1.Pod {
 		InitContainers: []corev1.Container{{Name: "init", Resources: device}},
 		Containers:     []corev1.Container{{Name: "a", Resources: device}, {Name: "b", Resources: device}, {Name: "plain"}},
 	}}
-	p.Labels, p.Annotations = labels, annotations
+	p.Labels = labels
+	p.Annotations = annotations
 	return p
 }
 
@@ -32,6 +33,7 @@ func claimsOf(p *corev1.Pod) []allocation.Claim {
 	return reportOn([]*pod{Options{VolcanoMemoryFactor: 10}.read(p)}).Claims
 }
 
+// describe gives each claim's container, GPU, MiB, share of compute and number of floating GPUs.
 func describe(claims []allocation.Claim) string {
 	var parts []string
 	for _, c := range claims {
@@ -67,7 +69,7 @@ func TestVolcanosMemoryIsInUnitsOfItsFactor(t *testing.T) {
 	assert.Equal(t, "a GPU-1 3000 1 0", describe(claimsOf(podWith(nil, map[string]string{"volcano.sh/vgpu-ids-new": "GPU-1,NVIDIA,300,0:;"}))))
 }
 
-func TestInitContainerThatHasRunHoldsNothing(t *testing.T) {
+func TestInitContainerThatHasRunHasNoClaim(t *testing.T) {
 	p := podWith(nil, map[string]string{hamiKey: "GPU-1,NVIDIA,1,0:;;;;"})
 	p.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "init", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}}}
 	assert.Empty(t, claimsOf(p))

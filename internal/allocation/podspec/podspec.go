@@ -63,6 +63,7 @@ func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 
 func reportOn(pods []*pod) allocation.Report {
 	report := allocation.Report{Active: make(map[workload.PodName]bool, len(pods))}
+	// A fraction's GPU is written on another pod, its group's reservation.
 	reservedGPUs := map[string]string{}
 	for _, p := range pods {
 		if p.reservation.uuid != "" {
@@ -70,7 +71,8 @@ func reportOn(pods []*pod) allocation.Report {
 		}
 	}
 	for _, p := range pods {
-		if report.Known = append(report.Known, p.containers...); p.finished {
+		report.Known = append(report.Known, p.containers...)
+		if p.finished {
 			continue
 		}
 		report.Active[p.name] = true

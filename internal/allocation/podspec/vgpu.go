@@ -14,10 +14,11 @@ import (
 )
 
 const (
-	mib = 1 << 20
+	hamiAnnotation    = "hami.io/vgpu-devices-allocated"
+	volcanoAnnotation = "volcano.sh/vgpu-ids-new"
+
 	// maxAnnotation is the API server's own limit for all of a pod's annotations together.
 	maxAnnotation = 256 << 10
-	maxGPUs       = 256
 )
 
 // A suffix in brackets marks a MIG instance that HAMi makes on demand.
@@ -31,24 +32,25 @@ type vgpuFormat struct {
 	factor int
 }
 
-func (f vgpuFormat) claims(annotations map[string]string, all, main []container) (claims []allocation.Claim) {
+// claims reads a pod's annotation. all holds the pod's init containers and then main, the others.
+func (f vgpuFormat) claims(annotations map[string]string, all, main []container) []allocation.Claim {
 	text := annotations[f.annotation]
 	if text == "" {
 		return nil
 	}
-	defect := func(c *container, err error) []allocation.Claim {
-		return c.defect(f.provider, allocation.XGPU, fmt.Errorf("its annotation %s %w", f.annotation, err))
-	}
 	if len(text) > maxAnnotation {
-		return defect(&main[0], fmt.Errorf("is larger than the limit of %d bytes", maxAnnotation))
+		return f.defect(&main[0], fmt.Errorf("is larger than the limit of %d bytes", maxAnnotation))
 	}
-	entries, containers := strings.Split(strings.TrimSuffix(text, ";"), ";"), main
+	entries := strings.Split(strings.TrimSuffix(text, ";"), ";")
+	containers := main
 	if len(entries) > len(main) { // From HAMi 2.9 on, init containers have positions too.
 		containers = all
 	}
 	if len(entries) > len(containers) {
-		return defect(&main[0], fmt.Errorf("has %d entries for %d containers", len(entries), len(containers)))
+		return f.defect(&main[0], fmt.Errorf("has %d entries for %d containers", len(entries), len(containers)))
 	}
+
+	var claims []allocation.Claim
 	for i, entry := range entries {
 		// A pod's author can write the annotation too, but gets no device without asking for one.
 		c := &containers[i]
@@ -57,13 +59,20 @@ func (f vgpuFormat) claims(annotations map[string]string, all, main []container)
 		}
 		found, err := f.parseEntry(c, entry)
 		if err != nil {
-			found = defect(c, err)
+			found = f.defect(c, err)
 		}
 		claims = append(claims, found...)
 	}
 	return claims
 }
 
+// defect returns what stands in for the claims of a container whose entry cannot be read.
+func (f vgpuFormat) defect(c *container, err error) []allocation.Claim {
+	err = fmt.Errorf("its annotation %s %w", f.annotation, err)
+	return []allocation.Claim{c.defect(f.provider, allocation.XGPU, err)}
+}
+
+// asksForDevice goes by the slash that every extended resource has, since operators can rename the resources.
 func (c *container) asksForDevice() bool {
 	for name, quantity := range c.limits {
 		if strings.Contains(string(name), "/") && !quantity.IsZero() {
@@ -73,28 +82,51 @@ func (c *container) asksForDevice() bool {
 	return false
 }
 
-func (f vgpuFormat) parseEntry(c *container, entry string) (claims []allocation.Claim, err error) {
+// parseEntry returns a claim for each device in one container's entry.
+func (f vgpuFormat) parseEntry(c *container, entry string) ([]allocation.Claim, error) {
+	var claims []allocation.Claim
 	for device := range strings.FieldsFuncSeq(entry, func(r rune) bool { return r == ':' }) {
 		fields := strings.Split(device, ",")
 		if len(fields) < 4 || len(claims) == maxGPUs {
 			return nil, fmt.Errorf("has %.100q where at most %d of UUID,type,memory,cores should be", device, maxGPUs)
 		}
-		uuid := vgpuUUID.FindStringSubmatch(fields[0])
-		if uuid == nil && fields[0] == "" { // It keeps the position of a container without a device.
+		if fields[0] == "" { // It keeps the position of a container without a device.
 			continue
 		}
-		memory, memoryErr := strconv.ParseUint(fields[2], 10, 24)
-		cores, coresErr := strconv.ParseUint(fields[3], 10, 8)
-		if uuid == nil || memoryErr != nil || coresErr != nil || cores > 100 {
+		claim, ok := f.parseDevice(c, fields)
+		if !ok {
 			return nil, fmt.Errorf("has %.100q, which is not a GPU's UUID, a type, a memory size and a percentage", device)
-		}
-		claim := c.claim(f.provider, allocation.XGPU)
-		if claim.Annotated = true; uuid[2] != "" {
-			claim.Mode, claim.Share, claim.Floating = allocation.Exclusive, gpu.Some(1.0), 1
-		} else {
-			claim.Target, claim.Limits = allocation.Target{UUID: uuid[1]}, allocation.NewLimits(float64(memory)*float64(f.factor)*mib, float64(cores))
 		}
 		claims = append(claims, claim)
 	}
 	return claims, nil
+}
+
+// parseDevice reads the fields UUID, type, memory and cores, and reports whether they are valid.
+func (f vgpuFormat) parseDevice(c *container, fields []string) (allocation.Claim, bool) {
+	match := vgpuUUID.FindStringSubmatch(fields[0])
+	if match == nil {
+		return allocation.Claim{}, false
+	}
+	memory, err := strconv.ParseUint(fields[2], 10, 24)
+	if err != nil {
+		return allocation.Claim{}, false
+	}
+	percent, err := strconv.ParseUint(fields[3], 10, 8)
+	if err != nil || percent > 100 {
+		return allocation.Claim{}, false
+	}
+
+	claim := c.claim(f.provider, allocation.XGPU)
+	claim.Annotated = true
+	isMIG := match[2] != ""
+	if isMIG { // Only the container's processes show which instance it was given.
+		claim.Mode = allocation.Exclusive
+		claim.Share = gpu.Some(1.0)
+		claim.Floating = 1
+		return claim, true
+	}
+	claim.Target = allocation.Target{UUID: match[1]}
+	claim.Limits = allocation.NewLimits(float64(memory)*float64(f.factor)*mib, float64(percent))
+	return claim, true
 }
