@@ -16,33 +16,44 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
+// The variables that Slurm gives a step.
 const (
-	jobID     = "SLURM_JOB_ID"
-	account   = "SLURM_JOB_ACCOUNT"
-	partition = "SLURM_JOB_PARTITION"
+	jobIDVariable     = "SLURM_JOB_ID"
+	accountVariable   = "SLURM_JOB_ACCOUNT"
+	partitionVariable = "SLURM_JOB_PARTITION"
+	shardsVariable    = "SLURM_SHARDS_ON_NODE"
 	// These two hold the node's own GPU numbers, whatever the job's cgroup hides.
-	jobGPUs  = "SLURM_JOB_GPUS"
-	stepGPUs = "SLURM_STEP_GPUS"
-	shards   = "SLURM_SHARDS_ON_NODE"
-	// visible counts from 0 within the job, so it is of use only where it holds UUIDs, as it does for MIG.
-	visible = "CUDA_VISIBLE_DEVICES"
-
-	maxDevices = 256
+	jobGPUsVariable  = "SLURM_JOB_GPUS"
+	stepGPUsVariable = "SLURM_STEP_GPUS"
+	// visibleVariable counts from 0 within the job, so it is of use only where it holds UUIDs, as it does for MIG.
+	visibleVariable = "CUDA_VISIBLE_DEVICES"
 )
 
-var variables = []string{jobID, account, partition, jobGPUs, stepGPUs, shards, visible}
+var variables = []string{
+	jobIDVariable, accountVariable, partitionVariable, shardsVariable, jobGPUsVariable, stepGPUsVariable, visibleVariable,
+}
 
+const maxDevices = 256
+
+// job is what has been learnt of one job on this node.
 type job struct {
 	id workload.Identity
-	// number is its job id, also where the cgroup path has its SLUID.
+	// number is its job id, also where the cgroup path has its SLUID, the unique id of newer Slurm releases.
 	number  string
 	targets []allocation.Target
-	shared  bool
-	// whole says that targets are all that it holds on this node, not only what its steps were given.
-	whole  bool
-	defect string
+	// sharded says that it holds shards, which are parts of GPUs.
+	sharded bool
+	// complete says that targets are all that it holds on this node, not only what its steps were given.
+	complete bool
+	defect   string
 	// steps holds the running steps that have been read, and stepsBefore those of the scan before.
 	steps, stepsBefore map[string]bool
+}
+
+// beginScan lets the job forget the steps that the coming scan does not find.
+func (j *job) beginScan() {
+	j.stepsBefore = j.steps
+	j.steps = map[string]bool{}
 }
 
 func (j *job) learnUser(proc workload.Proc, p *environ.Process) {
@@ -50,8 +61,9 @@ func (j *job) learnUser(proc workload.Proc, p *environ.Process) {
 		return
 	}
 	// slurmstepd, and the process that keeps the extern step open, run as root within the job.
+	runsAsRoot := p.Name == "slurmstepd" || p.Cgroup.Step == "extern"
 	uid := p.Cgroup.UID
-	if uid == "" && p.Name != "slurmstepd" && p.Cgroup.Step != "extern" {
+	if uid == "" && !runsAsRoot {
 		uid = proc.UID(p.PID)
 	}
 	j.id.UserID = uid
@@ -59,22 +71,29 @@ func (j *job) learnUser(proc workload.Proc, p *environ.Process) {
 
 // learnStep reads a step's oldest process, whose environment is as Slurm made it. Its children's may be anything.
 func (j *job) learnStep(p *environ.Process) {
-	step, v := p.Cgroup.Step, p.Variables
-	if j.steps[step] = j.steps[step] || j.stepsBefore[step]; j.steps[step] || v[jobID] == "" || step == "extern" {
+	step := p.Cgroup.Step
+	if j.stepsBefore[step] {
+		j.steps[step] = true
+	}
+	hasStepVariables := step != "extern" && p.Variables[jobIDVariable] != ""
+	if j.steps[step] || !hasStepVariables {
 		return
 	}
 	j.steps[step] = true
-	j.number = cmp.Or(j.number, v[jobID])
-	j.id = j.id.Complete(workload.Identity{Account: v[account], Partition: v[partition]})
-	// A step on another node inherits the batch node's list, so only the job's own step can be believed on that.
-	name := stepGPUs
+
+	j.number = cmp.Or(j.number, p.Variables[jobIDVariable])
+	j.id = j.id.Complete(workload.Identity{Account: p.Variables[accountVariable], Partition: p.Variables[partitionVariable]})
+	j.sharded = j.sharded || p.Variables[shardsVariable] != ""
+
+	// A step on another node inherits the batch node's list of the job's GPUs, so only the job's own step is believed.
+	gpusVariable := stepGPUsVariable
 	if step == "batch" || step == "interactive" {
-		name, j.whole = jobGPUs, true
+		gpusVariable = jobGPUsVariable
+		j.complete = true
 	}
-	j.shared = j.shared || v[shards] != ""
-	targets, ok := parseTargets(v[name], v[visible])
+	targets, ok := parseTargets(p.Variables[gpusVariable], p.Variables[visibleVariable])
 	if !ok {
-		j.defect = fmt.Sprintf("its %s is not a list of GPU numbers", name)
+		j.defect = fmt.Sprintf("its %s is not a list of GPU numbers", gpusVariable)
 	}
 	for _, t := range targets {
 		if !slices.Contains(j.targets, t) && len(j.targets) < maxDevices {
@@ -83,10 +102,12 @@ func (j *job) learnStep(p *environ.Process) {
 	}
 }
 
-func parseTargets(numbers, uuids string) (targets []allocation.Target, ok bool) {
+// parseTargets reads a list of GPU numbers, and reports whether it is one. UUIDs are preferred where there are any.
+func parseTargets(numbers, uuids string) ([]allocation.Target, bool) {
 	if numbers == "" {
 		return nil, true
 	}
+	var targets []allocation.Target
 	if strings.HasPrefix(uuids, "MIG-") || strings.HasPrefix(uuids, "GPU-") {
 		for uuid := range strings.SplitSeq(uuids, ",") {
 			targets = append(targets, allocation.Target{UUID: uuid})
@@ -105,13 +126,15 @@ func parseTargets(numbers, uuids string) (targets []allocation.Target, ok bool) 
 
 func (j *job) claim(t allocation.Target) allocation.Claim {
 	c := allocation.Claim{Workload: j.id, Target: t, Provider: "slurm", Mode: allocation.Exclusive, Share: gpu.Some(1.0)}
-	if j.shared { // How many shards a GPU has is in Slurm's configuration alone.
-		c.Mode, c.Share = allocation.TimeSlicing, gpu.Num{}
+	if j.sharded { // How many shards a GPU has is in Slurm's configuration alone.
+		c.Mode = allocation.TimeSlicing
+		c.Share = gpu.Num{}
 	}
 	return c
 }
 
-func (j *job) claims() (claims []allocation.Claim) {
+func (j *job) claims() []allocation.Claim {
+	var claims []allocation.Claim
 	for _, t := range j.targets {
 		claims = append(claims, j.claim(t))
 	}

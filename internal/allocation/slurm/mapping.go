@@ -22,6 +22,7 @@ import (
 const (
 	maxMappingFiles = 4096
 	maxMappingFile  = 64 << 10
+	byteOrderMark   = "\ufeff"
 )
 
 var (
@@ -36,20 +37,17 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 	if err != nil {
 		return report, gpu.Problem{Cause: err.Error(), Remedy: "Check slurm.job_mapping_dir"}
 	}
-	jobs := map[string]*job{}
-	for id, j := range p.jobs {
-		if jobs[id], jobs[j.number] = j, j; strings.HasPrefix(id, "s") && len(p.scanner.Variables) == 0 {
-			return report, gpu.Problem{
-				Cause:  "cgroups name jobs by SLUID and the mapping files by job id",
-				Remedy: "Turn read_environ on, or set CgroupJobIdPaths=yes",
-			}
-		}
+	jobs, err := p.jobsByMappedID()
+	if err != nil {
+		return report, err
 	}
-	report.Claims, report.Complete = nil, true
+
+	report.Claims = nil
+	report.Complete = true
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
-		name := mappingName.FindStringSubmatch(entry.Name())
-		if name == nil {
+		target, ok := parseMappingName(entry.Name())
+		if !ok {
 			continue
 		}
 		ids, err := readMapping(filepath.Join(p.mappingDir, entry.Name()))
@@ -61,9 +59,6 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 				Remedy:  "Check the prolog that writes the file",
 			})
 		}
-		index, _ := strconv.Atoi(name[1])
-		instance, _ := strconv.Atoi(name[2])
-		target := allocation.Target{Index: gpu.Some(index), Instance: gpu.Opt[int]{V: instance, OK: name[2] != ""}}
 		for _, id := range ids {
 			j := jobs[id]
 			if j == nil {
@@ -75,12 +70,48 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 	return report, nil
 }
 
-func readMapping(path string) (ids []string, err error) {
+// jobsByMappedID returns the running jobs under each id that a mapping file can have for them.
+func (p *Provider) jobsByMappedID() (map[string]*job, error) {
+	readsEnviron := len(p.scanner.Variables) > 0
+	jobs := map[string]*job{}
+	for id, j := range p.jobs {
+		// Only a job's environment links its SLUID to its job id.
+		isSLUID := strings.HasPrefix(id, "s")
+		if isSLUID && !readsEnviron {
+			return nil, gpu.Problem{
+				Cause:  "cgroups name jobs by SLUID and the mapping files by job id",
+				Remedy: "Turn read_environ on, or set CgroupJobIdPaths=yes",
+			}
+		}
+		jobs[id] = j
+		jobs[j.number] = j
+	}
+	return jobs, nil
+}
+
+// parseMappingName returns the device that a file is named after, and whether it is a mapping file.
+func parseMappingName(name string) (allocation.Target, bool) {
+	match := mappingName.FindStringSubmatch(name)
+	if match == nil {
+		return allocation.Target{}, false
+	}
+	// The pattern admits only digits.
+	index, _ := strconv.Atoi(match[1])
+	instance, _ := strconv.Atoi(match[2])
+	return allocation.Target{Index: gpu.Some(index), Instance: gpu.When(match[2] != "", instance)}, true
+}
+
+// readMapping returns the ids of the jobs in a file, each once.
+func readMapping(path string) ([]string, error) {
 	data, err := host.ReadFile(path, maxMappingFile)
 	if errors.Is(err, fs.ErrNotExist) { // The epilog has just removed it.
 		return nil, nil
 	}
-	for id := range strings.FieldsSeq(strings.TrimPrefix(string(data), "\ufeff")) {
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for id := range strings.FieldsSeq(strings.TrimPrefix(string(data), byteOrderMark)) {
 		if !mappedJob.MatchString(id) {
 			return nil, fmt.Errorf("%s holds %.40q, which is not a job id", path, id)
 		}
@@ -88,5 +119,5 @@ func readMapping(path string) (ids []string, err error) {
 			ids = append(ids, id)
 		}
 	}
-	return ids, err
+	return ids, nil
 }

@@ -4,6 +4,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,7 +19,8 @@ type Provider struct {
 	scanner environ.Scanner
 	// mappingDir is empty where the site has none.
 	mappingDir string
-	jobs       map[string]*job
+	// jobs goes by the id in the cgroup path.
+	jobs map[string]*job
 }
 
 // New returns a Provider. Where there is a mapping folder, it decides what is held.
@@ -44,24 +46,31 @@ func (p *Provider) Origin() string {
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	processes, problems, err := p.scanner.Scan(ctx)
-	if err != nil && (p.mappingDir == "" || ctx.Err() != nil) {
+	// The mapping files say who holds what even where processes cannot be listed.
+	canGoOn := p.mappingDir != "" && ctx.Err() == nil
+	if err != nil && !canGoOn {
 		return allocation.Report{}, err
 	}
 	p.update(processes)
+
+	// Only where slurmd runs is a GPU without a job free.
 	report := allocation.Report{
 		Problems: problems,
-		Complete: slices.ContainsFunc(processes, func(p *environ.Process) bool { return p.Name == "slurmd" }),
+		Complete: slices.ContainsFunc(processes, isSlurmd),
 	}
 	for _, id := range slices.Sorted(maps.Keys(p.jobs)) {
 		j := p.jobs[id]
-		report.Known, report.Claims = append(report.Known, j.id), append(report.Claims, j.claims()...)
-		report.Complete = report.Complete && j.whole
+		report.Known = append(report.Known, j.id)
+		report.Claims = append(report.Claims, j.claims()...)
+		report.Complete = report.Complete && j.complete
 	}
 	if p.mappingDir != "" {
 		return p.withMapping(report)
 	}
 	return report, nil
 }
+
+func isSlurmd(process *environ.Process) bool { return process.Name == "slurmd" }
 
 // update follows the jobs. What was learnt of one stays for its life, since its steps come and go.
 func (p *Provider) update(processes []*environ.Process) {
@@ -71,14 +80,14 @@ func (p *Provider) update(processes []*environ.Process) {
 			continue
 		}
 		id := process.Cgroup.JobID
-		if jobs[id] == nil {
-			if jobs[id] = p.jobs[id]; jobs[id] == nil {
-				jobs[id] = &job{id: process.Cgroup.Identity}
-			}
-			jobs[id].stepsBefore, jobs[id].steps = jobs[id].steps, map[string]bool{}
+		j := jobs[id]
+		if j == nil {
+			j = cmp.Or(p.jobs[id], &job{id: process.Cgroup.Identity})
+			j.beginScan()
+			jobs[id] = j
 		}
-		jobs[id].learnUser(p.scanner.Proc, process)
-		jobs[id].learnStep(process)
+		j.learnUser(p.scanner.Proc, process)
+		j.learnStep(process)
 	}
 	p.jobs = jobs
 }
