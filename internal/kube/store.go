@@ -23,7 +23,8 @@ type store[T any] struct {
 	mu sync.Mutex
 	// pods is nil until the first list.
 	pods map[types.UID]T
-	err  error
+	// err says why pods may be out of date.
+	err error
 }
 
 func newStore[T any](keep func(*corev1.Pod) T) *store[T] {
@@ -32,8 +33,8 @@ func newStore[T any](keep func(*corev1.Pod) T) *store[T] {
 	return s
 }
 
-// fail records why the pods may be out of date. nil says that they are not.
-func (s *store[T]) fail(err error) {
+// setError records why the pods may be out of date. nil says that they are not.
+func (s *store[T]) setError(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.err = err
@@ -56,6 +57,7 @@ func (s *store[T]) list() ([]T, error) {
 	return pods, nil
 }
 
+// Add and the methods below implement cache.ReflectorStore.
 func (s *store[T]) Add(object any) error { return s.Update(object) }
 
 func (s *store[T]) Update(object any) error {

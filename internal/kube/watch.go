@@ -5,11 +5,7 @@ package kube
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -19,14 +15,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/tools/clientcmd"
-
-	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const (
@@ -34,6 +25,8 @@ const (
 	firstListTimeout = 3 * time.Second
 	// closeTimeout is how long Close waits, since a credential plugin that hangs cannot be interrupted.
 	closeTimeout = 300 * time.Millisecond
+	// stableAfter is how long a watch must have lasted for the next to begin after the shortest delay.
+	stableAfter = time.Minute
 )
 
 // PodWatch follows the pods of one node, and keeps a T for each. It may be used from any goroutine.
@@ -79,14 +72,19 @@ func (w *PodWatch[T]) watch(ctx context.Context) {
 	// client-go would log each failure, every time. They are reported through Pods instead.
 	silent := logr.Discard()
 	ctx = logr.NewContext(ctx, silent)
-	delays := &backoff.ExponentialBackOff{InitialInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 30 * time.Second}
+	delays := &backoff.ExponentialBackOff{
+		InitialInterval:     time.Second,
+		Multiplier:          2,
+		RandomizationFactor: 0.5,
+		MaxInterval:         30 * time.Second,
+	}
 	for {
 		began := time.Now()
 		if err := w.watchOnce(ctx, &silent); err != nil {
-			w.store.fail(err)
+			w.store.setError(err)
 			w.store.settle()
 		}
-		if time.Since(began) > time.Minute {
+		if time.Since(began) > stableAfter {
 			delays.Reset()
 		}
 		select {
@@ -97,24 +95,33 @@ func (w *PodWatch[T]) watch(ctx context.Context) {
 	}
 }
 
+// watchOnce lists the pods, and follows their changes until the connection fails or ctx ends.
 func (w *PodWatch[T]) watchOnce(ctx context.Context, logger *logr.Logger) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error, please report it: %v", cause)
 		}
 	}()
-	client, closeIdle, err := connect()
+	client, err := connect()
 	if err != nil {
 		return err
 	}
-	defer closeIdle()
-	pods := cache.NewListWatchFromClient(client, "pods", metav1.NamespaceAll, fields.OneTermEqualSelector("spec.nodeName", w.nodeName))
-	// The reflector retries some failures by itself, so each call's outcome is recorded here.
-	observed := &cache.ListWatch{
+	defer utilnet.CloseIdleConnectionsFor(client.Client.Transport)
+
+	onThisNode := fields.OneTermEqualSelector("spec.nodeName", w.nodeName)
+	pods := cache.NewListWatchFromClient(client, "pods", metav1.NamespaceAll, onThisNode)
+	options := cache.ReflectorOptions{Name: "pods", Logger: logger}
+	reflector := cache.NewReflectorWithOptions(w.recordingErrors(pods), &corev1.Pod{}, w.store, options)
+	return reflector.ListAndWatchWithContext(ctx)
+}
+
+// recordingErrors puts each request's outcome in the store, since the reflector retries some failures in silence.
+func (w *PodWatch[T]) recordingErrors(pods *cache.ListWatch) *cache.ListWatch {
+	return &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 			list, err := pods.ListWithContext(ctx, options)
 			if err != nil {
-				w.store.fail(err)
+				w.store.setError(err)
 			}
 			return list, err
 		},
@@ -122,69 +129,9 @@ func (w *PodWatch[T]) watchOnce(ctx context.Context, logger *logr.Logger) (err e
 			events, err := pods.WatchWithContext(ctx, options)
 			// A server that cannot stream the first list refuses that as invalid, and is then asked for a plain one.
 			if !apierrors.IsInvalid(err) {
-				w.store.fail(err)
+				w.store.setError(err)
 			}
 			return events, err
 		},
 	}
-	return cache.NewReflectorWithOptions(observed, &corev1.Pod{}, w.store, cache.ReflectorOptions{Name: "pods", Logger: logger}).ListAndWatchWithContext(ctx)
-}
-
-// connect returns a client that knows only the core types, since the full one doubles the collector's size.
-func connect() (client rest.Interface, closeIdle func(), err error) {
-	cfg, err := credentials()
-	if err != nil {
-		return nil, nil, err
-	}
-	scheme := runtime.NewScheme()
-	if err := corev1.AddToScheme(scheme); err != nil {
-		return nil, nil, err
-	}
-	cfg.APIPath, cfg.GroupVersion = "/api", &corev1.SchemeGroupVersion
-	cfg.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	cfg.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
-	cfg.UserAgent, cfg.WarningHandler = "otel-nvidia-gpu-receiver", rest.NoWarnings{}
-	transport, err := rest.HTTPClientFor(cfg)
-	if err != nil {
-		return nil, nil, err
-	}
-	client, err = rest.RESTClientForConfigAndClient(cfg, transport)
-	return client, func() { utilnet.CloseIdleConnectionsFor(transport.Transport) }, err
-}
-
-func credentials() (*rest.Config, error) {
-	if paths := os.Getenv(clientcmd.RecommendedConfigPathEnvVar); paths != "" {
-		rules := &clientcmd.ClientConfigLoadingRules{Precedence: filepath.SplitList(paths)}
-		file, err := rules.Load()
-		if err != nil {
-			return nil, fmt.Errorf("$KUBECONFIG cannot be read: %w", err)
-		}
-		cfg, err := clientcmd.NewDefaultClientConfig(*file, nil).ClientConfig()
-		if err != nil {
-			return nil, fmt.Errorf("$KUBECONFIG, %q, names no usable cluster: %w", paths, err)
-		}
-		return cfg, nil
-	}
-	cfg, err := rest.InClusterConfig()
-	if errors.Is(err, rest.ErrNotInCluster) {
-		return nil, gpu.Problem{
-			Cause:  "the collector is not in a pod and $KUBECONFIG is not set",
-			Remedy: "Set it, or turn kubernetes.watch_pods off",
-		}
-	}
-	return cfg, err
-}
-
-// explain adds the remedy, and leaves out the request's URL, which differs each time.
-func explain(err error) error {
-	if status, ok := errors.AsType[*apierrors.StatusError](err); ok {
-		if apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
-			return gpu.Problem{Cause: status.Error(), Remedy: "Let the collector's service account list and watch pods"}
-		}
-		return status
-	}
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		return request.Err
-	}
-	return err
 }
