@@ -105,7 +105,8 @@ func (m *merge) identify(id workload.Identity) (workload.Identity, bool) {
 	}
 	m.after.PodUIDs[name] = uid
 	id.PodUID = uid
-	return m.node.Names.Name(id), uid != "" || seenBefore || !there.OK
+	waitForUID := uid == "" && !seenBefore && there.OK
+	return m.node.Names.Name(id), !waitForUID
 }
 
 // isCurrent reports whether a claim's workload is still there. Folders and stale reports can outlast their pods.
@@ -150,8 +151,10 @@ func (m *merge) hasFinished(id workload.Identity) bool {
 			return true
 		}
 	}
-	namesake, there := m.node.Names.Pod(workload.Identity{Kind: workload.Kubernetes, Namespace: id.Namespace, Pod: id.Pod})
-	return there.V && id.PodUID != "" && namesake.UID != id.PodUID
+	// The providers list pods by name, so the one that is active may be a successor.
+	byName := workload.Identity{Kind: workload.Kubernetes, Namespace: id.Namespace, Pod: id.Pod}
+	newest, there := m.node.Names.Pod(byName)
+	return there.V && id.PodUID != "" && newest.UID != id.PodUID
 }
 
 // demoteRivals deals with workloads that are each said to hold all of one device. They share it, in unknown parts.

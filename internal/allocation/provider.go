@@ -47,7 +47,7 @@ func (r Report) Outdated() Report {
 		Virtualizer: r.Virtualizer,
 		Known:       r.Known,
 		Problems:    slices.Clone(r.Problems),
-		stale:       r.Expired().stale,
+		stale:       r.bearsOnFreeGPUs(),
 	}
 	for i := range left.Claims {
 		left.Claims[i].Slots = gpu.Opt[[]Slot]{}
@@ -56,4 +56,7 @@ func (r Report) Outdated() Report {
 }
 
 // Expired returns what is left of a report that is too old to stand: only that nothing can be called free.
-func (r Report) Expired() Report { return Report{stale: r.Complete || len(r.Claims) > 0} }
+func (r Report) Expired() Report { return Report{stale: r.bearsOnFreeGPUs()} }
+
+// bearsOnFreeGPUs reports whether the provider hands out GPUs here, so that none is known to be free without it.
+func (r Report) bearsOnFreeGPUs() bool { return r.Complete || len(r.Claims) > 0 }

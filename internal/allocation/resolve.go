@@ -12,8 +12,12 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-// maxOversubscription is how many times its GPU's memory an xGPU can be before its limit counts as forged.
-const maxOversubscription = 10
+const (
+	// maxOversubscription is how many times its GPU's memory an xGPU can be before its limit counts as forged.
+	maxOversubscription = 10
+	// roundingError is how far below 1 the shares of all parts of a device may add up.
+	roundingError = 1e-9
+)
 
 // workloadMerge turns one workload's claims into allocations.
 type workloadMerge struct {
@@ -22,6 +26,7 @@ type workloadMerge struct {
 	allocations []Allocation
 }
 
+// resolve allocates what the claims of the highest rank say, and adds the use that any claim records.
 func (w *workloadMerge) resolve(claims []Claim) {
 	// Under a virtualizer the kubelet's ids name no device. Where they do, nothing has acted on the annotation.
 	namesDevice := func(c Claim) bool { return c.Authority == FromDeviceIDs && c.Target != Target{} }
@@ -42,7 +47,9 @@ func (w *workloadMerge) resolve(claims []Claim) {
 	w.doubt = w.doubt || !highest.OK
 
 	for i := range claims {
-		if c := &claims[i]; c.Authority == highest.V && c.Defect == "" && !c.Void {
+		c := &claims[i]
+		decides := c.Authority == highest.V && c.Defect == ""
+		if decides && !c.Void {
 			w.locate(c)
 		}
 	}
@@ -88,7 +95,8 @@ func (w *workloadMerge) locateByTarget(c *Claim) {
 	}
 	devices := []DeviceID{device}
 	// The holder of a GPU that is split by MIG can work only on its instances.
-	if !device.Instance.OK && len(g.Instances) > 0 && c.Mode != XGPU {
+	wholeMIGGPU := !device.Instance.OK && len(g.Instances) > 0
+	if wholeMIGGPU && c.Mode != XGPU {
 		devices = nil
 		for _, in := range g.Instances {
 			devices = append(devices, DeviceID{GPU: device.GPU, Instance: gpu.Some(in.ID)})
@@ -107,11 +115,15 @@ func (w *workloadMerge) locateByProcesses(c *Claim) {
 	// AnyNumber is negative, and so never counts down to 0.
 	wanted := cmp.Or(c.Floating, 1)
 	for _, device := range slices.Concat(w.before.Located[w.key], w.inUse().by(c.Workload)) {
+		if wanted == 0 {
+			break
+		}
 		g, _ := w.node.find(Target{UUID: device.GPU, Instance: device.Instance})
-		if wanted == 0 || g == nil || w.allocationOf(device) != nil {
+		if g == nil || w.allocationOf(device) != nil {
 			continue
 		}
-		if c.Target.Placement.OK && c.Target.Minor != g.Device.Minor { // It names another GPU.
+		namesAnotherGPU := c.Target.Placement.OK && c.Target.Minor != g.Device.Minor
+		if namesAnotherGPU {
 			continue
 		}
 		w.allocate(c, g, device)
@@ -131,6 +143,7 @@ func (w *workloadMerge) markPending(c *Claim, parts int) {
 	}
 }
 
+// allocate gives the workload a claim's share of a device, unless its memory limit cannot be true.
 func (w *workloadMerge) allocate(c *Claim, g *GPU, device DeviceID) {
 	a := Allocation{Workload: c.Workload, Device: device, Provider: c.Provider, Mode: c.Mode, Limits: c.Limits}
 	if device.Instance.OK && c.Mode == Exclusive {
@@ -155,7 +168,7 @@ func (w *workloadMerge) allocate(c *Claim, g *GPU, device DeviceID) {
 	}
 	if c.Mode != XGPU { // Several compute instances of one device make one allocation.
 		earlier.Share = gpu.Sum(earlier.Share, a.Share)
-		if earlier.Share.V > 1-1e-9 {
+		if earlier.Share.V > 1-roundingError {
 			earlier.Share = gpu.Some(1.0)
 		}
 	}
@@ -177,7 +190,8 @@ func (w *workloadMerge) addSlots(c *Claim, highest Authority) {
 		return
 	}
 	a := w.allocationOf(device)
-	if c.Authority < highest && (a == nil || a.Limits != c.Limits) {
+	agrees := a != nil && a.Limits == c.Limits
+	if c.Authority < highest && !agrees {
 		w.report(gpu.Problem{
 			Subject: "cache file of " + w.key,
 			Cause:   fmt.Sprintf("The cache file of %s disagrees with its pod's annotation on a card or a limit, so the annotation is used", c.Workload),
@@ -190,11 +204,13 @@ func (w *workloadMerge) addSlots(c *Claim, highest Authority) {
 	a.Used = Usage{Kept: true, Memory: gpu.Some(0.0), Compute: gpu.Some(0.0)}
 	for _, slot := range c.Slots.V {
 		// A killed process leaves its slot as it was. If one without a PID still ran, the driver would list it.
-		dead := w.node.runsFor(slot, c.Workload) == gpu.Some(false) || slot.PID <= 0 && g.Watched
-		if !dead {
-			a.Used.Memory = gpu.Sum(a.Used.Memory, slot.Memory)
-			a.Used.Compute = gpu.Sum(a.Used.Compute, slot.Compute)
-			a.Used.PIDs = append(a.Used.PIDs, slot.PID)
+		exited := w.node.runsFor(slot, c.Workload) == gpu.Some(false)
+		unlisted := slot.PID <= 0 && g.Watched
+		if exited || unlisted {
+			continue
 		}
+		a.Used.Memory = gpu.Sum(a.Used.Memory, slot.Memory)
+		a.Used.Compute = gpu.Sum(a.Used.Compute, slot.Compute)
+		a.Used.PIDs = append(a.Used.PIDs, slot.PID)
 	}
 }

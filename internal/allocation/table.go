@@ -50,7 +50,8 @@ type Allocation struct {
 
 // Whole reports whether it is all of its device, and exclusive.
 func (a *Allocation) Whole() bool {
-	return a.Mode == Exclusive || a.Mode == MIG && a.Share == gpu.Some(1.0)
+	wholeInstance := a.Mode == MIG && a.Share == gpu.Some(1.0)
+	return a.Mode == Exclusive || wholeInstance
 }
 
 // Usage is a workload's use by its virtualizer's account, at one moment.

@@ -23,9 +23,10 @@ type Target struct {
 
 // find returns the device that a target names, and its GPU. That is nil if this node has none.
 func (n *Node) find(t Target) (*GPU, DeviceID) {
+	wholeGPU := !t.Instance.OK && !t.Placement.OK
 	for i := range n.GPUs {
 		g := &n.GPUs[i]
-		if t.isOn(g) && !t.Instance.OK && !t.Placement.OK {
+		if wholeGPU && t.isOn(g) {
 			return g, DeviceID{GPU: g.Device.UUID}
 		}
 		for j := range g.Instances {
@@ -37,15 +38,27 @@ func (n *Node) find(t Target) (*GPU, DeviceID) {
 	return nil, DeviceID{}
 }
 
+// isOn reports whether a target has a GPU's UUID, minor number or index.
 func (t Target) isOn(g *GPU) bool {
-	numbered := t.Minor.OK && t.Minor == g.Device.Minor || t.Index == gpu.Some(g.Device.Index)
+	if t.UUID == g.Device.UUID {
+		return true
+	}
 	// A GPU that is gone keeps its old numbers, which another may have now.
-	return t.UUID == g.Device.UUID || numbered && !g.Displaced
+	if g.Displaced {
+		return false
+	}
+	byMinor := t.Minor.OK && t.Minor == g.Device.Minor
+	byIndex := t.Index == gpu.Some(g.Device.Index)
+	return byMinor || byIndex
 }
 
 func (t Target) namesInstance(g *GPU, in *gpu.Instance) bool {
-	numbered := t.Instance == gpu.Some(in.ID) || t.Placement.OK && t.Placement == in.Placement
-	return numbered && t.isOn(g) || t.UUID != "" && hasMIGDevice(in, t.UUID)
+	if t.UUID != "" && hasMIGDevice(in, t.UUID) {
+		return true
+	}
+	byID := t.Instance == gpu.Some(in.ID)
+	byPlacement := t.Placement.OK && t.Placement == in.Placement
+	return t.isOn(g) && (byID || byPlacement)
 }
 
 func (t Target) isMIGUUID() bool { return strings.HasPrefix(t.UUID, "MIG-") }
