@@ -120,7 +120,7 @@ func (s *subject) await(more int64) {
 	s.t.Helper()
 	for range more {
 		last := s.scrapes.Load()
-		require.Eventually(s.t, func() bool { return s.scrapes.Load() > last }, harness.Patience, 10*time.Millisecond, "no scrape came")
+		require.Eventually(s.t, func() bool { return s.scrapes.Load() > last }, harness.Timeout, 10*time.Millisecond, "no scrape came")
 	}
 }
 

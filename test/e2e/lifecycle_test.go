@@ -23,7 +23,7 @@ import (
 
 func eventually(t *testing.T, what string, condition func() bool) {
 	t.Helper()
-	require.Eventually(t, condition, harness.Patience, 20*time.Millisecond, what)
+	require.Eventually(t, condition, harness.Timeout, 20*time.Millisecond, what)
 }
 
 func collector(t *testing.T, scenario sim.Scenario) *harness.Collector {

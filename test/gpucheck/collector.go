@@ -94,7 +94,7 @@ func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bo
 
 // after waits for the first scrape that is later than a time.
 func (r *running) after(ctx context.Context, then time.Time) (scrape, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
 		if later := r.between(then, time.Now()); len(later) > 0 {

@@ -20,8 +20,8 @@ import (
 
 const (
 	gib = 1 << 30
-	// patience is for a scrape, a question or nvidia-smi, so that one that hangs does not cost the later phases.
-	patience = 20 * time.Second
+	// timeout is for a scrape, a question or nvidia-smi, so that one that hangs does not cost the later phases.
+	timeout = 20 * time.Second
 )
 
 // check is one run.

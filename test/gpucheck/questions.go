@@ -33,7 +33,7 @@ func (c *check) begin(ctx context.Context, q question, during string) func() ans
 	}
 	return func() answer {
 		defer cancel()
-		defer time.AfterFunc(patience, cancel).Stop()
+		defer time.AfterFunc(timeout, cancel).Stop()
 		if err == nil {
 			_ = input.Close()
 			err = cmd.Wait()

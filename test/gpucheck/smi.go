@@ -21,7 +21,7 @@ import (
 
 // runSMI returns what nvidia-smi printed, with its error if it failed.
 func (c *check) runSMI(ctx context.Context, arguments ...string) string {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	path, err := smi.Locate(c.smi)
 	var out []byte

@@ -122,7 +122,7 @@ func (c *Collector) End(signal os.Signal) time.Duration {
 	_ = c.Process.Signal(signal) // It may have exited already.
 	select {
 	case <-c.exited:
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		assert.Fail(c.t, "the collector did not exit")
 		assert.NoError(c.t, c.Process.Kill())
 	}

@@ -45,6 +45,6 @@ func (r *Run) Events(name string, attributes ...string) []Event {
 // Event waits for the first such event.
 func (r *Run) Event(name string, attributes ...string) Event {
 	r.t.Helper()
-	require.Eventually(r.t, func() bool { return len(r.Events(name, attributes...)) > 0 }, Patience, 20*time.Millisecond, "no %s with %v", name, attributes)
+	require.Eventually(r.t, func() bool { return len(r.Events(name, attributes...)) > 0 }, Timeout, 20*time.Millisecond, "no %s with %v", name, attributes)
 	return r.Events(name, attributes...)[0]
 }

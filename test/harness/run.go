@@ -27,8 +27,8 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 )
 
-// Patience is how long a test waits for something that should happen.
-const Patience = 45 * time.Second
+// Timeout is how long a test waits for something that should happen.
+const Timeout = 45 * time.Second
 
 // Run is a receiver at work on a simulated node.
 type Run struct {
@@ -140,7 +140,7 @@ func (r *Run) Next() Scrape {
 		s := flatten(r.t, metrics)
 		s.check(r.last)
 		r.last = s
-	case <-time.After(Patience):
+	case <-time.After(Timeout):
 		require.FailNow(r.t, "no scrape came")
 	}
 	return r.last
@@ -158,7 +158,7 @@ func (r *Run) Rest() (scrapes []Scrape) {
 // Until returns the first scrape from here on for which ok is true.
 func (r *Run) Until(what string, ok func(Scrape) bool) Scrape {
 	r.t.Helper()
-	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); {
+	for deadline := time.Now().Add(Timeout); time.Now().Before(deadline); {
 		if s := r.Next(); ok(s) {
 			return s
 		}

@@ -71,7 +71,7 @@ func startCluster(t *testing.T, scraped bool, prometheusConfig, receiverConfig s
 	cmd.Dir, cmd.Stderr = dir, t.Output()
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // The test's context has killed it.
-	require.Eventually(t, func() bool { _, err := c.query("up"); return err == nil }, harness.Patience, 100*time.Millisecond)
+	require.Eventually(t, func() bool { _, err := c.query("up"); return err == nil }, harness.Timeout, 100*time.Millisecond)
 
 	for _, node := range c.nodes {
 		node.Start(receiverConfig)

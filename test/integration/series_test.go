@@ -38,7 +38,7 @@ func TestPrometheusKeepsEverySeriesAndSumsAreRight(t *testing.T) {
 
 		points := slices.Concat(c.nodes[0].Settled().Points, c.nodes[1].Settled().Points)
 		require.Greater(t, len(points), 500)
-		assert.EventuallyWithT(t, func(t *assert.CollectT) { c.holdsExactly(t, points) }, harness.Patience, time.Second)
+		assert.EventuallyWithT(t, func(t *assert.CollectT) { c.holdsExactly(t, points) }, harness.Timeout, time.Second)
 
 		sums := func(memory, compute, containers float64) {
 			t.Helper()

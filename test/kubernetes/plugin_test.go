@@ -78,7 +78,7 @@ func (p *plugin) register(t *testing.T) {
 
 func (p *plugin) awaitAllocatable(t *testing.T, count int) {
 	t.Helper()
-	cluster.kubectl(t, "wait", "node/"+nodeName, "--timeout="+harness.Patience.String(),
+	cluster.kubectl(t, "wait", "node/"+nodeName, "--timeout="+harness.Timeout.String(),
 		fmt.Sprintf("--for=jsonpath={.status.allocatable.%s}=%d", strings.ReplaceAll(p.resource, ".", `\.`), count))
 }
 

@@ -53,7 +53,7 @@ spec:
 		}
 		p.delete(t)
 	})
-	p.uid = p.kubectl(t, "wait", "--for=condition=Ready", "--timeout="+harness.Patience.String(), "--output=jsonpath={.metadata.uid}")
+	p.uid = p.kubectl(t, "wait", "--for=condition=Ready", "--timeout="+harness.Timeout.String(), "--output=jsonpath={.metadata.uid}")
 	require.NotEmpty(t, p.uid)
 	return p
 }
@@ -66,7 +66,7 @@ func (p pod) kubectl(t *testing.T, verb string, arguments ...string) string {
 // delete returns once the kubelet has stopped the pod and removed it from the API server.
 func (p pod) delete(t *testing.T) {
 	t.Helper()
-	p.kubectl(t, "delete", "--ignore-not-found", "--timeout="+harness.Patience.String())
+	p.kubectl(t, "delete", "--ignore-not-found", "--timeout="+harness.Timeout.String())
 }
 
 // on is the id of the container's resource on a GPU.

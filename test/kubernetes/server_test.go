@@ -52,7 +52,7 @@ func startServer(ready func() error, program string, arguments ...string) (*serv
 		_ = s.cmd.Wait() // Tests stop it too.
 		close(s.exited)
 	}()
-	deadline := time.After(2 * harness.Patience)
+	deadline := time.After(2 * harness.Timeout)
 	for err := ready(); err != nil; err = ready() {
 		select {
 		case <-s.exited:
@@ -72,14 +72,14 @@ func (s *server) stop() error {
 	select {
 	case <-s.exited:
 		return nil
-	case <-time.After(harness.Patience):
+	case <-time.After(harness.Timeout):
 		return fmt.Errorf("%s did not end", s.cmd.Args[0])
 	}
 }
 
 // output runs a program to its end. An error holds what the program wrote to stderr.
 func output(input, program string, arguments ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*harness.Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*harness.Timeout)
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, arguments...)

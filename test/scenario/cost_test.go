@@ -57,7 +57,7 @@ func allocationsInAScrape(t *testing.T, containers int) float64 {
 		select {
 		case count := <-counts:
 			fewest, last = min(fewest, count-last), count
-		case <-time.After(harness.Patience):
+		case <-time.After(harness.Timeout):
 			require.FailNow(t, "no whole scrape came")
 		}
 	}

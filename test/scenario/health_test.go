@@ -92,7 +92,7 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 	r.Until("all are well", func(s harness.Scrape) bool {
 		return s.Is(13, "node", ".node.device.count", "hw.state=ok", ".model=h100")
 	})
-	assert.Eventually(t, func() bool { return len(r.Events(change, "hw.state=ok")) == 12 }, harness.Patience, 20*time.Millisecond)
+	assert.Eventually(t, func() bool { return len(r.Events(change, "hw.state=ok")) == 12 }, harness.Timeout, 20*time.Millisecond)
 	assert.Len(t, r.Events(change), 24)
 }
 

@@ -92,7 +92,7 @@ func TestShutdownIsQuickDuringAHungCall(t *testing.T) {
 		t.Run(function, func(t *testing.T) {
 			r := start(t, sim.Scenario{GPUs: gpus("h100"), LogCalls: true, Faults: []sim.Fault{{Function: function, Action: "hang"}}},
 				"{initial_delay: 0s, nvml: {call_timeout: 1m}}")
-			require.Eventually(t, func() bool { return countCalls(t, r)[function] > 0 }, harness.Patience, 20*time.Millisecond)
+			require.Eventually(t, func() bool { return countCalls(t, r)[function] > 0 }, harness.Timeout, 20*time.Millisecond)
 			began := time.Now()
 			r.Stop()
 			assert.Less(t, time.Since(began), 2*time.Second)
