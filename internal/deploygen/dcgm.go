@@ -13,7 +13,7 @@ type dcgmMetric struct {
 	old string
 	// toOld turns a base unit into the old name's. The new names have base units.
 	toOld, current string
-	// instance takes the place of gpu on a card that is split by MIG.
+	// instance takes the place of gpu on a GPU that is split by MIG.
 	gpu, instance string
 }
 
@@ -45,7 +45,7 @@ var dcgmMetrics = []dcgmMetric{
 	{"DEV_UNCORRECTABLE_REMAPPED_ROWS", "", "DEV_ROW_REMAP_UNCORRECTABLE_TOTAL", `nvidia_gpu_memory_remapped_rows{error_type="uncorrected"}`, ""},
 	{"DEV_CORRECTABLE_REMAPPED_ROWS", "", "DEV_ROW_REMAP_CORRECTABLE_TOTAL", `nvidia_gpu_memory_remapped_rows{error_type="corrected"}`, ""},
 	{"DEV_ROW_REMAP_FAILURE", "", "DEV_ROW_REMAP_FAILED", `nvidia_gpu_health_issue{nvidia_gpu_health_reason="remap_failed"}`, ""},
-	// A card that is split by MIG may give it only while idle.
+	// A GPU that is split by MIG may give it only while idle.
 	{"PROF_GR_ENGINE_ACTIVE", "", "PROF_GR_ENGINE_UTIL_RATIO", "nvidia_gpu_graphics_engine_utilization_ratio unless on (hw_id) nvidia_gpu_mig_memory_limit_bytes", ""},
 	{"PROF_PIPE_TENSOR_ACTIVE", "", "PROF_TENSOR_UTIL_RATIO", "nvidia_gpu_tensor_pipe_utilization_ratio", "nvidia_gpu_mig_tensor_pipe_utilization_ratio"},
 	{"PROF_DRAM_ACTIVE", "", "PROF_DRAM_UTIL_RATIO", "nvidia_gpu_memory_interface_utilization_ratio", "nvidia_gpu_mig_memory_interface_utilization_ratio"},
@@ -55,8 +55,8 @@ var dcgmMetrics = []dcgmMetric{
 
 const (
 	labelSeries = "nvidia_gpu:dcgm_labels:info"
-	// place tells GPUs and MIG instances apart.
-	place = "job, host_name, hw_id, nvidia_gpu_mig_instance_id"
+	// deviceLabels tell GPUs and MIG instances apart.
+	deviceLabels = "job, host_name, hw_id, nvidia_gpu_mig_instance_id"
 )
 
 // dcgmLabels are dcgm-exporter's, each with its value and where that comes from.
@@ -81,13 +81,13 @@ var dcgmLabels = [][3]string{
 // Series linger for five minutes after a collector's restart, so each join takes the newest.
 const dcgmJoins = `      - record: nvidia_gpu:dcgm_places:info
         expr: |
-          topk by (` + place + `) (1, label_replace(
+          topk by (` + deviceLabels + `) (1, label_replace(
             timestamp(target_info{nvidia_gpu_uuid!="", nvidia_gpu_workload_kind=""}), "hw_id", "$1", "nvidia_gpu_uuid", "(.+)"))
           * on (job, host_name, hw_id) group_left (hw_driver_version) topk by (job, host_name, hw_id) (1, timestamp(nvidia_gpu_info))
           > bool 0
       - record: nvidia_gpu:dcgm_holders:info
         expr: |
-          topk by (` + place + `) (1, timestamp(nvidia_gpu_workload_info{nvidia_gpu_sharing_mode=~"exclusive|mig"})) > bool 0
+          topk by (` + deviceLabels + `) (1, timestamp(nvidia_gpu_workload_info{nvidia_gpu_sharing_mode=~"exclusive|mig"})) > bool 0
 `
 
 func dcgmRules() string {
@@ -105,7 +105,7 @@ func dcgmRules() string {
               nvidia_gpu:dcgm_places:info * on (%[2]s) group_left (k8s_namespace_name, k8s_pod_name, k8s_container_name) nvidia_gpu:dcgm_holders:info
               or on (%[2]s) nvidia_gpu:dcgm_places:info,
               %[5]s)
-`, labelSeries, place, strings.Join(names, ", "), strings.Repeat("label_replace(", len(dcgmLabels)), strings.Join(arguments, ",\n              "))
+`, labelSeries, deviceLabels, strings.Join(names, ", "), strings.Repeat("label_replace(", len(dcgmLabels)), strings.Join(arguments, ",\n              "))
 
 	for _, m := range dcgmMetrics {
 		source := m.gpu
@@ -117,7 +117,7 @@ func dcgmRules() string {
         expr: |
           sum without (host_name, hw_id, nvidia_gpu_mig_instance_id%s) (%s
             * on (%[4]s) group_left () sum by (%[4]s) (%s)%s)
-`, name, otherLabels, labelSeries, place, source, unit)
+`, name, otherLabels, labelSeries, deviceLabels, source, unit)
 		}
 		if m.old == m.current {
 			record(m.old, "", "")

@@ -5,7 +5,7 @@ package sim
 
 import "fmt"
 
-// Crowd is a node with eight H100s, whose containers each have a HAMi slice and one process. The first containers
+// Crowd is a node with eight H100s, whose containers each have a HAMi xGPU and one process. The first containers
 // keep the GPUs half busy.
 func Crowd(containers int) Scenario {
 	const gpus = 8
@@ -23,7 +23,7 @@ func Crowd(containers int) Scenario {
 	return s
 }
 
-// Tenant is the nth container with a slice of a GPU and an idle process.
+// Tenant is the nth container with an xGPU and an idle process.
 func Tenant(n, gpu int) Workload {
 	return Workload{
 		Namespace: fmt.Sprint("team-", n%10), Pod: fmt.Sprintf("inference-5d9c7b8f6-%05d", n), Container: "server",

@@ -12,7 +12,7 @@ import (
 
 const allLinks = math.MaxUint32
 
-// fields lists the card's field values under a driver.
+// fields lists the GPU's field values under a driver.
 func (m model) fields(driver string) []Field {
 	fields := []Field{
 		{ID: 1, Value: 1},

@@ -34,10 +34,10 @@ func (s *Scenario) hamiCache(w *Workload) []byte {
 	put32(4, 1)
 	put32(8, 2)
 	put64(56, len(w.Slices))
-	for d, slice := range w.Slices {
-		copy(data[64+96*d:], s.UUID(slice.GPU))
-		put64(1600+8*d, slice.MemoryMiB*mib)
-		put64(1728+8*d, cmp.Or(slice.Cores, 100))
+	for d, xgpu := range w.Slices {
+		copy(data[64+96*d:], s.UUID(xgpu.GPU))
+		put64(1600+8*d, xgpu.MemoryMiB*mib)
+		put64(1728+8*d, cmp.Or(xgpu.Cores, 100))
 	}
 	for i, p := range w.Processes {
 		slot := hamiSlots + i*hamiSlotSize

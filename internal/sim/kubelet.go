@@ -130,7 +130,7 @@ func (s *Scenario) kubeletReplies() *kubeletReplies {
 	return r
 }
 
-// instanceOf returns the MIG instance of a hold, and its first slice.
+// instanceOf returns the MIG instance of an allocation, and its first MIG slice.
 func (s *Scenario) instanceOf(h Hold) (_ Instance, start int, ok bool) {
 	for _, in := range s.GPUs[h.GPU].MIG {
 		if in.ID == h.Instance {

@@ -55,7 +55,7 @@ type Scenario struct {
 	LogCalls bool `yaml:"log_calls"`
 }
 
-// GPU is one card. Its position in the scenario gives it its UUID, minor number and bus id.
+// GPU is one physical GPU. Its position in the scenario gives it its UUID, minor number and bus id.
 type GPU struct {
 	// Model is h100, a100 or t4.
 	Model string `yaml:"model"`
@@ -169,7 +169,7 @@ type Kubelet struct {
 	PaddingMiB int `yaml:"padding_mib"`
 }
 
-// Hold is a device that the kubelet has given to a container.
+// Hold is an allocation: a device that the kubelet has given to a container.
 type Hold struct {
 	GPU             int `yaml:"gpu"`
 	Instance        int `yaml:"instance"`
@@ -178,7 +178,7 @@ type Hold struct {
 	Replicas int `yaml:"replicas"`
 }
 
-// Slice is a HAMi slice of a GPU.
+// Slice is an xGPU that HAMi has given to a container.
 type Slice struct {
 	GPU       int `yaml:"gpu"`
 	MemoryMiB int `yaml:"memory_mib"`

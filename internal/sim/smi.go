@@ -110,7 +110,7 @@ func (s *Scenario) smiGPU(i int) smiGPU {
 	}
 	busy, used := g.Load.Share, map[int]int{}
 	for _, p := range s.processesOn(i) {
-		_, weight := g.placeOf(p)
+		_, weight := g.instanceOf(p)
 		busy, p.Name = busy+weight*p.Load.Share, cmp.Or(p.Name, "python3")
 		used[p.Instance] += p.MemoryMiB
 		x.Processes = append(x.Processes, p)

@@ -23,7 +23,7 @@ type work struct {
 	pid      int
 	instance uint32
 	load     Load
-	// weight is its instance's share of the card.
+	// weight is its instance's share of the GPU.
 	weight float64
 }
 
@@ -99,7 +99,7 @@ func (s *Scenario) processesOn(gpu int) (processes []Process) {
 	return processes
 }
 
-func (g *GPU) placeOf(p Process) (instance uint32, weight float64) {
+func (g *GPU) instanceOf(p Process) (instance uint32, weight float64) {
 	for _, in := range g.MIG {
 		if in.ID == p.Instance {
 			return uint32(in.ID), float64(in.Slices) / 7
@@ -119,7 +119,7 @@ func (n *Node) advance(i int, now float64) {
 	}
 	current := []work{{0, noInstance, g.Load, 1}}
 	for _, p := range n.Scenario.processesOn(i) {
-		instance, weight := g.placeOf(p)
+		instance, weight := g.instanceOf(p)
 		current = append(current, work{p.PID, instance, p.Load, weight})
 	}
 	for j := range n.history[i] {
@@ -170,7 +170,7 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 
 	used := map[uint32]int{}
 	for _, p := range s.processesOn(i) {
-		instance, _ := g.placeOf(p)
+		instance, _ := g.instanceOf(p)
 		used[instance] += p.MemoryMiB * mib
 		fmt.Fprintln(w, "process", p.PID, instance, cmp.Or(p.Lists, "C"), uint64(p.MemoryMiB*mib))
 	}
@@ -201,7 +201,7 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	}
 
 	for j, x := range g.Xids {
-		instance, _ := g.placeOf(Process{Instance: x.Instance})
+		instance, _ := g.instanceOf(Process{Instance: x.Instance})
 		fmt.Fprintln(w, "event", n.xidTimes[i][j], cmp.Or(x.Type, XidEvent), x.Code, max(x.Count, 1), instance)
 	}
 

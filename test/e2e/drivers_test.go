@@ -190,8 +190,8 @@ func TestMemoryTemperatureIsReadOnDriver545(t *testing.T) {
 }
 
 func TestSleepingNVLinksAreUpAndCountAgainWhenTheyWake(t *testing.T) {
-	card := sim.GPU{Model: "a100", LinksAsleep: []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, Fields: []sim.Field{{ID: 161, Scope: 3, Wide: true, Value: 7}}}
-	c := collector(t, sim.Scenario{GPUs: []sim.GPU{card}})
+	asleep := sim.GPU{Model: "a100", LinksAsleep: []uint32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}, Fields: []sim.Field{{ID: 161, Scope: 3, Wide: true, Value: 7}}}
+	c := collector(t, sim.Scenario{GPUs: []sim.GPU{asleep}})
 	c.Start("").Settled().Expect(12, c.GPU(0), ".nvlink.count")
 	c.Change(func(s *sim.Scenario) { s.GPUs[0].LinksAsleep = nil })
 	s := c.Settled()

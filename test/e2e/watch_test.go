@@ -73,7 +73,7 @@ func TestContainerKnownFourWaysIsOneRecordAndItsAnnotationWins(t *testing.T) {
 	assert.Equal(t, 1, c.Logged("disagrees with its pod's annotation"))
 }
 
-func TestSliceShowsFromItsAllocationUntilItsPodFinishesAndOutlastsAnOutage(t *testing.T) {
+func TestXGPUShowsFromItsAllocationUntilItsPodFinishesAndOutlastsAnOutage(t *testing.T) {
 	w := pod("a")
 	c, api := watching(t, sim.Scenario{GPUs: h100s(1), Workloads: []sim.Workload{w}})
 	api.Put(w, "{}")
@@ -98,11 +98,11 @@ func TestSliceShowsFromItsAllocationUntilItsPodFinishesAndOutlastsAnOutage(t *te
 	assert.InEpsilon(t, 2.0/80, s.Rate(before, id, ".workload.allocation.time"), 0.2)
 
 	api.Put(w, `{"status": {"phase": "Succeeded"}}`)
-	s = c.Until("the slice has ended", func(s harness.Scrape) bool { return !s.Has(id, "") })
+	s = c.Until("the xGPU has ended", func(s harness.Scrape) bool { return !s.Has(id, "") })
 	s.Expect(0, "node", ".node.xgpu.count")
 }
 
-func TestCCESliceIsPendingUntilItsProcessesShowItsCards(t *testing.T) {
+func TestCCEXGPUIsPendingUntilItsProcessesShowItsGPUs(t *testing.T) {
 	spread, fraction := pod("spread"), pod("fraction", sim.Process{PID: 20, GPU: 2})
 	c, api := watching(t, sim.Scenario{GPUs: h100s(3), Workloads: []sim.Workload{spread, fraction}})
 	api.Put(spread, spec(`"labels": {"volcano.sh/gpu-num": "2"}`, `"volcano.sh/gpu-mem.128Mi": "64", "volcano.sh/gpu-core.percentage": "50"`))

@@ -198,8 +198,8 @@ func (r *Run) Workers() (pids []int) {
 func (r *Run) GPU(position int) string { return r.Scenario.UUID(position) }
 
 // Pod is the id of the resource of a pod's container on a GPU or instance.
-func Pod(place string, w sim.Workload) string {
-	return place + "/pod/" + w.PodUID() + "/" + w.Container
+func Pod(device string, w sim.Workload) string {
+	return device + "/pod/" + w.PodUID() + "/" + w.Container
 }
 
 // Write puts a file under the node's root.

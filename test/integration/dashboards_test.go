@@ -60,8 +60,8 @@ func threeNodes(t *testing.T) []*harness.Run {
 	busy := func(pid, gpu, instance, gib int, share float64) sim.Process {
 		return sim.Process{PID: pid, GPU: gpu, Instance: instance, MemoryMiB: gib << 10, Load: sim.Load{Share: share}}
 	}
-	slice := container("serving", "web-5d9c7b8f6-x2k4q", busy(1, 0, 0, 12, 0.3))
-	slice.Slices, slice.Holds = []sim.Slice{{MemoryMiB: 40 << 10, Cores: 50}}, []sim.Hold{{}}
+	xgpu := container("serving", "web-5d9c7b8f6-x2k4q", busy(1, 0, 0, 12, 0.3))
+	xgpu.Slices, xgpu.Holds = []sim.Slice{{MemoryMiB: 40 << 10, Cores: 50}}, []sim.Hold{{}}
 	small := container("serving", "small", busy(2, 1, 0, 4, 0.4))
 	small.Slices, small.Holds = []sim.Slice{{GPU: 1, MemoryMiB: 4 << 10}}, []sim.Hold{{GPU: 1}}
 	trainer, part := container("training", "llm-0", busy(1, 0, 0, 60, 0.75)), container("training", "part", busy(2, 1, 1, 10, 1))
@@ -72,7 +72,7 @@ func threeNodes(t *testing.T) []*harness.Run {
 	}
 	return []*harness.Run{
 		harness.New(t, sim.Scenario{
-			Name: "sliced", Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: []sim.GPU{{Model: "h100"}, {Model: "t4"}}, Workloads: []sim.Workload{slice, small},
+			Name: "sliced", Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: []sim.GPU{{Model: "h100"}, {Model: "t4"}}, Workloads: []sim.Workload{xgpu, small},
 		}),
 		harness.New(t, sim.Scenario{Name: "big", Kubelet: sim.Kubelet{IDs: "nvidia"}, Workloads: []sim.Workload{trainer, part}, GPUs: []sim.GPU{
 			{Model: "h100"}, {Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}}}, {Model: "h100", Values: map[string]float64{"throttle": 0x40}}, {Model: "h100"},
@@ -169,7 +169,7 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 	byBothRoutes(t, func(t *testing.T, scraped bool) {
 		paths, rules := shippedRules(t)
 		c := startCluster(t, scraped, "rule_files: ["+strings.Join(paths, ", ")+"]", clusterConfig, threeNodes(t)...)
-		sliced, big := c.nodes[0], c.nodes[1]
+		xgpuNode, big := c.nodes[0], c.nodes[1]
 		began := c.nodes[2].Next().Time
 		big.Settled()
 		big.Change(func(s *sim.Scenario) { s.GPUs[3].Xids = []sim.Xid{{Code: 48}} })
@@ -184,17 +184,17 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 			}
 		}
 
-		sliced.Change(func(s *sim.Scenario) { s.Workloads[0].Restarts, s.Workloads[0].Processes[0].PID = 1, 9 })
-		sliced.Settled()
+		xgpuNode.Change(func(s *sim.Scenario) { s.Workloads[0].Restarts, s.Workloads[0].Processes[0].PID = 1, 9 })
+		xgpuNode.Settled()
 		c.expectFigures()
 
 		// One driver is upgraded under a running collector, and one with a reboot, which ends no series.
 		big.Change(func(s *sim.Scenario) { s.Driver = "590.48.01" })
-		sliced.End(syscall.SIGKILL)
+		xgpuNode.End(syscall.SIGKILL)
 		killed := time.Now()
-		sliced.Rest()
-		sliced.Change(func(s *sim.Scenario) { s.Driver, s.GPUs[0].Resets = "590.48.01", 1 })
-		sliced.Start(clusterConfig).Settled()
+		xgpuNode.Rest()
+		xgpuNode.Change(func(s *sim.Scenario) { s.Driver, s.GPUs[0].Resets = "590.48.01", 1 })
+		xgpuNode.Start(clusterConfig).Settled()
 		down := time.Since(killed).Seconds()
 		c.expect(6, 0, `count(DCGM_FI_DEV_GPU_TEMP{DCGM_FI_DRIVER_VERSION="590.48.01"})`)
 		c.expectFigures()

@@ -27,9 +27,9 @@ func TestOnlyChosenPodLabelsBecomeAttributes(t *testing.T) {
 	assert.NotContains(t, run.Log(), "forbidden")
 }
 
-func TestHAMiAnnotationGivesTheCardAndLimitsWithNoProcess(t *testing.T) {
+func TestHAMiAnnotationGivesTheGPUAndLimitsWithNoProcess(t *testing.T) {
 	run := simulateGPUs(t)
-	// HAMi's scheduler chooses the card. The id that the kubelet hands out may be another card's, as it is here.
+	// HAMi's scheduler chooses the GPU. The id that the kubelet hands out may be another GPU's, as it is here.
 	other, gpu := run.GPU(0), run.GPU(1)
 	offer(t, wholeGPU, append(replicas(other, "-", 10), replicas(gpu, "-", 10)...)...)
 	notebook := pod{
@@ -39,12 +39,12 @@ func TestHAMiAnnotationGivesTheCardAndLimitsWithNoProcess(t *testing.T) {
 	collectAs(run, shippedAccount(t))
 
 	id := notebook.on(gpu)
-	s := run.Until("the slice is there", func(s harness.Scrape) bool { return s.Has(id, ".workload.memory.limit") })
+	s := run.Until("the xGPU is there", func(s harness.Scrape) bool { return s.Has(id, ".workload.memory.limit") })
 	assert.Equal(t, []string{id}, workloads(s))
 	expectWorkload(t, s, notebook, gpu, "xgpu", "hami")
 	s.Expect(4096<<20, id, ".workload.memory.limit")
 	s.Expect(0.3, id, ".workload.compute.limit")
 
 	notebook.delete(t)
-	run.Until("the slice has ended", func(s harness.Scrape) bool { return len(workloads(s)) == 0 })
+	run.Until("the xGPU has ended", func(s harness.Scrape) bool { return len(workloads(s)) == 0 })
 }

@@ -158,7 +158,7 @@ func TestUseNeverExceedsItsDevice(t *testing.T) {
 			require.LessOrEqual(t, compute, g.Busy.Or(gpu.Some(1.0)).V+margin)
 			require.LessOrEqual(t, memory, g.Values[gpu.MemoryUsed].V)
 			require.LessOrEqual(t, joules, energy[id]+margin)
-			// A card split by MIG has a busy share only while all its instances have one.
+			// A GPU split by MIG has a busy share only while all its instances have one.
 			if len(g.Instances) == 0 {
 				require.LessOrEqual(t, seconds, busy[id]+margin)
 			}

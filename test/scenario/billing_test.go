@@ -17,9 +17,9 @@ func TestTimeSlicedPodsAreChargedTheirUseAndAnExclusiveHolderEverything(t *testi
 	loads := []float64{0.1, 0.2, 0.4}
 	scenario := sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{{Model: "h100", Replicas: 4}, {Model: "h100"}}}
 	for i, name := range []string{"a", "b", "c"} {
-		scenario.Workloads = append(scenario.Workloads, holding(pod(name, sim.Process{PID: 10 + i, Load: load(loads[i])}), sim.Hold{}))
+		scenario.Workloads = append(scenario.Workloads, withAllocations(pod(name, sim.Process{PID: 10 + i, Load: load(loads[i])}), sim.Hold{}))
 	}
-	owner := holding(pod("owner", sim.Process{PID: 20, GPU: 1, Load: load(0.3)}), sim.Hold{GPU: 1})
+	owner := withAllocations(pod("owner", sim.Process{PID: 20, GPU: 1, Load: load(0.3)}), sim.Hold{GPU: 1})
 	scenario.Workloads = append(scenario.Workloads, owner)
 	r := start(t, scenario, "")
 	before, s := r.Settled(), r.After(2*time.Second)
@@ -43,7 +43,7 @@ func TestTimeSlicedPodsAreChargedTheirUseAndAnExclusiveHolderEverything(t *testi
 }
 
 func TestAWorkloadIsOneContainerOnOneGPU(t *testing.T) {
-	main, sidecar := holding(pod("pair", sim.Process{PID: 1, GPU: 8, MemoryMiB: 1}), sim.Hold{GPU: 8}), pod("pair", sim.Process{PID: 2, GPU: 8, MemoryMiB: 2})
+	main, sidecar := withAllocations(pod("pair", sim.Process{PID: 1, GPU: 8, MemoryMiB: 1}), sim.Hold{GPU: 8}), pod("pair", sim.Process{PID: 2, GPU: 8, MemoryMiB: 2})
 	sidecar.Container, sidecar.Holds = "sidecar", main.Holds
 	big := pod("big")
 	scenario := sim.Scenario{Kubelet: nvidiaPlugin}
@@ -63,7 +63,7 @@ func TestAWorkloadIsOneContainerOnOneGPU(t *testing.T) {
 }
 
 func TestRestartedContainerKeepsItsSeries(t *testing.T) {
-	w := holding(pod("a", sim.Process{PID: 10, Load: load(0.5)}), sim.Hold{})
+	w := withAllocations(pod("a", sim.Process{PID: 10, Load: load(0.5)}), sim.Hold{})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{w}}, "")
 	id := harness.Pod(r.GPU(0), w)
 	before := r.Settled().Select(id, ".workload.compute.time")[0]
@@ -82,7 +82,7 @@ func TestRestartedContainerKeepsItsSeries(t *testing.T) {
 
 func TestJobThatLivesForThreeScrapesIsBilledForThem(t *testing.T) {
 	const interval = 1500 * time.Millisecond
-	job := holding(pod("job", sim.Process{PID: 10, Load: load(0.5)}), sim.Hold{})
+	job := withAllocations(pod("job", sim.Process{PID: 10, Load: load(0.5)}), sim.Hold{})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100")}, "collection_interval: "+interval.String())
 	id := harness.Pod(r.GPU(0), job)
 	r.Next()
@@ -109,7 +109,7 @@ func TestJobThatLivesForThreeScrapesIsBilledForThem(t *testing.T) {
 }
 
 func TestIdleHolderReadsZeroAndATrespasserIsUnmanaged(t *testing.T) {
-	idle, trespasser := holding(pod("idle"), sim.Hold{}), holding(pod("other", sim.Process{PID: 10, MemoryMiB: 5, Load: load(0.5)}), sim.Hold{GPU: 1})
+	idle, trespasser := withAllocations(pod("idle"), sim.Hold{}), withAllocations(pod("other", sim.Process{PID: 10, MemoryMiB: 5, Load: load(0.5)}), sim.Hold{GPU: 1})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100", "h100", "h100")}, "")
 	free := r.Settled()
 	r.Change(func(s *sim.Scenario) { s.Workloads = []sim.Workload{idle} })
@@ -140,8 +140,8 @@ func TestIdleHolderReadsZeroAndATrespasserIsUnmanaged(t *testing.T) {
 }
 
 func TestMIGJobIsChargedForItsInstanceOnly(t *testing.T) {
-	job := holding(pod("job", sim.Process{PID: 10, Instance: 1, MemoryMiB: 100, Load: load(0.5)}), sim.Hold{Instance: 1})
-	half := holding(pod("half", sim.Process{PID: 11, Instance: 2, MemoryMiB: 200, Load: load(1)}), sim.Hold{Instance: 2, ComputeInstance: 1})
+	job := withAllocations(pod("job", sim.Process{PID: 10, Instance: 1, MemoryMiB: 100, Load: load(0.5)}), sim.Hold{Instance: 1})
+	half := withAllocations(pod("half", sim.Process{PID: 11, Instance: 2, MemoryMiB: 200, Load: load(1)}), sim.Hold{Instance: 2, ComputeInstance: 1})
 	g := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 4, ComputeInstances: 2}}}
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{g}, Workloads: []sim.Workload{job, half}}, "")
 	before, s, id := r.Settled(), r.After(2*time.Second), harness.Pod(r.GPU(0)+"/gi1", job)
@@ -157,8 +157,8 @@ func TestMIGJobIsChargedForItsInstanceOnly(t *testing.T) {
 }
 
 func TestMPSServerIsNotChargedForItsClients(t *testing.T) {
-	a := holding(pod("a", sim.Process{PID: 10, MemoryMiB: 100, Lists: "M"}), sim.Hold{})
-	b := holding(pod("b", sim.Process{PID: 11, MemoryMiB: 200, Lists: "M"}), sim.Hold{})
+	a := withAllocations(pod("a", sim.Process{PID: 10, MemoryMiB: 100, Lists: "M"}), sim.Hold{})
+	b := withAllocations(pod("b", sim.Process{PID: 11, MemoryMiB: 200, Lists: "M"}), sim.Hold{})
 	server := pod("mps", sim.Process{PID: 12, Name: "nvidia-cuda-mps-server", MemoryMiB: 30, Load: load(0.6)})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{{Model: "h100", Replicas: 2}}, Workloads: []sim.Workload{a, b, server}}, "")
 	s, g := r.Settled(), r.GPU(0)
@@ -175,11 +175,11 @@ func TestMPSServerIsNotChargedForItsClients(t *testing.T) {
 }
 
 func TestWithoutTheHostsPIDsHoldersAndLedgersAreStillReported(t *testing.T) {
-	owner := holding(pod("owner", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.5)}), sim.Hold{})
-	sharer := holding(pod("sharer", sim.Process{PID: 11, GPU: 1, MemoryMiB: 200, Load: load(0.3)}), sim.Hold{GPU: 1})
-	slice := sliced(pod("slice", sim.Process{PID: 12, GPU: 2, MemoryMiB: 300, Load: load(0.2)}), sim.Slice{GPU: 2, MemoryMiB: 1024})
-	cards := []sim.GPU{{Model: "h100"}, {Model: "h100", Replicas: 2}, {Model: "h100"}}
-	r := start(t, sim.Scenario{OwnPIDNamespace: true, Kubelet: nvidiaPlugin, GPUs: cards, Workloads: []sim.Workload{owner, sharer}}, "")
+	owner := withAllocations(pod("owner", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.5)}), sim.Hold{})
+	sharer := withAllocations(pod("sharer", sim.Process{PID: 11, GPU: 1, MemoryMiB: 200, Load: load(0.3)}), sim.Hold{GPU: 1})
+	xgpu := withXGPUs(pod("slice", sim.Process{PID: 12, GPU: 2, MemoryMiB: 300, Load: load(0.2)}), sim.Slice{GPU: 2, MemoryMiB: 1024})
+	nodeGPUs := []sim.GPU{{Model: "h100"}, {Model: "h100", Replicas: 2}, {Model: "h100"}}
+	r := start(t, sim.Scenario{OwnPIDNamespace: true, Kubelet: nvidiaPlugin, GPUs: nodeGPUs, Workloads: []sim.Workload{owner, sharer}}, "")
 	s := r.Settled()
 	s.Expect(100*mib, harness.Pod(r.GPU(0), owner), memory)
 	s.Expect(0.5, harness.Pod(r.GPU(0), owner), compute)
@@ -187,11 +187,11 @@ func TestWithoutTheHostsPIDsHoldersAndLedgersAreStillReported(t *testing.T) {
 	s.Absent(harness.Pod(r.GPU(1), sharer), memory, compute)
 
 	r.Change(func(s *sim.Scenario) {
-		s.Kubelet.IDs, s.Workloads = "hami", []sim.Workload{holding(slice, sim.Hold{GPU: 2})}
+		s.Kubelet.IDs, s.Workloads = "hami", []sim.Workload{withAllocations(xgpu, sim.Hold{GPU: 2})}
 	})
 	s = r.Settled()
-	s.Expect(300*mib, harness.Pod(r.GPU(2), slice), memory)
-	s.Expect(0.2, harness.Pod(r.GPU(2), slice), compute)
+	s.Expect(300*mib, harness.Pod(r.GPU(2), xgpu), memory)
+	s.Expect(0.2, harness.Pod(r.GPU(2), xgpu), compute)
 	assert.Equal(t, 1, r.Logged("Set hostPID: true"))
 }
 
@@ -205,8 +205,8 @@ func TestProcessesGetResourcesOfTheirOwnWhenAskedFor(t *testing.T) {
 	assert.True(t, s.Resources[id].Has("process.pid=11", "process.executable.name=ffmpeg", "process.owner="+sim.UserName, "container.id="+w.ContainerID()))
 }
 
-func TestHolderIsBilledOnACardThatHasLostItsComputeFigureToMIG(t *testing.T) {
-	w := holding(pod("a"), sim.Hold{Instance: 1})
+func TestHolderIsBilledOnAGPUThatHasLostItsComputeFigureToMIG(t *testing.T) {
+	w := withAllocations(pod("a"), sim.Hold{Instance: 1})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("a100")}, "")
 	r.Settled()
 	r.Change(func(s *sim.Scenario) {

@@ -156,10 +156,10 @@ func TestMIGInstances(t *testing.T) {
 	a := pod("a", sim.Process{PID: 10, Instance: 2, MemoryMiB: 1000, Load: load(1)}, sim.Process{PID: 12, GPU: 1, Instance: 2, MemoryMiB: 5, Load: load(1)})
 	b := pod("b", sim.Process{PID: 11, Instance: 5, MemoryMiB: 2000, Load: load(0.5)})
 	r := start(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", MIG: layout}, {Model: "a100", MIG: layout}}, Workloads: []sim.Workload{a, b}}, "")
-	s, card, big := r.Settled(), r.GPU(0), r.GPU(0)+"/gi2"
+	s, gpuID, big := r.Settled(), r.GPU(0), r.GPU(0)+"/gi2"
 
-	assert.True(t, s.Resources[big].Has(".mig.profile=3g.40gb", ".mig.instance_id=2", ".uuid="+card))
-	s.Expect(40*gib, big, ".mig.memory.limit", "hw.id="+card, ".mig.instance_id=2")
+	assert.True(t, s.Resources[big].Has(".mig.profile=3g.40gb", ".mig.instance_id=2", ".uuid="+gpuID))
+	s.Expect(40*gib, big, ".mig.memory.limit", "hw.id="+gpuID, ".mig.instance_id=2")
 	s.Expect(1000*mib, big, ".mig.memory.usage")
 	s.Expect(48, big, ".mig.sm.count")
 	s.Expect(0.9, big, ".mig.sm.utilization")
@@ -169,12 +169,12 @@ func TestMIGInstances(t *testing.T) {
 	for pipe, full := range pipeShares {
 		s.Expect(full, big, ".mig.pipe.utilization", ".pipe.type="+pipe)
 	}
-	s.Expect(0, card+"/gi13", ".mig.sm.utilization")
+	s.Expect(0, gpuID+"/gi13", ".mig.sm.utilization")
 
-	s.Absent(card, ".graphics_engine.utilization")
-	s.Expect(0.9*3/7+0.45*2/7, card, "hw.gpu.utilization", general)
+	s.Absent(gpuID, ".graphics_engine.utilization")
+	s.Expect(0.9*3/7+0.45*2/7, gpuID, "hw.gpu.utilization", general)
 	s.Expect(0.9*3/7, harness.Pod(big, a), ".workload.compute.utilization")
-	s.Expect(0.45*2/7, harness.Pod(card+"/gi5", b), ".workload.compute.utilization")
+	s.Expect(0.45*2/7, harness.Pod(gpuID+"/gi5", b), ".workload.compute.utilization")
 
 	// Without GPM, MIG has memory but no compute figure.
 	s.Expect(5*mib, harness.Pod(r.GPU(1)+"/gi2", a), ".workload.memory.usage")

@@ -57,11 +57,11 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 		{value("throttle", 0x1|0x4), "ok", ""},
 		{field("h100", 3, 1000), "ok", ""},
 	}
-	well := func() (cards []sim.GPU) {
+	well := func() (nodeGPUs []sim.GPU) {
 		for _, c := range cases {
-			cards = append(cards, sim.GPU{Model: c.gpu.Model})
+			nodeGPUs = append(nodeGPUs, sim.GPU{Model: c.gpu.Model})
 		}
-		return cards
+		return nodeGPUs
 	}
 	r := startWithLogs(t, sim.Scenario{GPUs: well()}, "collection_interval: 1s")
 	r.Settled()
@@ -100,8 +100,8 @@ func TestFabricIsReadOnOlderDriversToo(t *testing.T) {
 	t.Parallel()
 	for driver, hidden := range map[string][]string{"570.86.15": nil, "535.261.03": {"nvmlDeviceGetGpuFabricInfoV"}} {
 		t.Run(driver, func(t *testing.T) {
-			cards := []sim.GPU{{Model: "h100", Values: map[string]float64{"fabric_health": 2}}, {Model: "h100"}, {Model: "t4"}}
-			r := start(t, sim.Scenario{Driver: driver, Hidden: hidden, GPUs: cards}, "")
+			nodeGPUs := []sim.GPU{{Model: "h100", Values: map[string]float64{"fabric_health": 2}}, {Model: "h100"}, {Model: "t4"}}
+			r := start(t, sim.Scenario{Driver: driver, Hidden: hidden, GPUs: nodeGPUs}, "")
 			s, reason := r.Settled(), ".health.reason=fabric_unhealthy"
 			s.Expect(1, r.GPU(0), ".health.issue", reason)
 			s.Expect(0, r.GPU(1), ".health.issue", reason)
@@ -111,8 +111,8 @@ func TestFabricIsReadOnOlderDriversToo(t *testing.T) {
 }
 
 func TestApplicationsXidNamesItsWorkloadAndLeavesTheGPUHealthy(t *testing.T) {
-	cards := append(gpus("h100", "h100"), sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 3}}})
-	r := startWithLogs(t, sim.Scenario{GPUs: cards, Workloads: []sim.Workload{
+	nodeGPUs := append(gpus("h100", "h100"), sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 3}}})
+	r := startWithLogs(t, sim.Scenario{GPUs: nodeGPUs, Workloads: []sim.Workload{
 		pod("sole", sim.Process{PID: 10}), pod("a", sim.Process{PID: 11, GPU: 1}), pod("b", sim.Process{PID: 12, GPU: 1}),
 		pod("left", sim.Process{PID: 13, GPU: 2, Instance: 1}), pod("right", sim.Process{PID: 14, GPU: 2, Instance: 2}),
 	}}, "")
@@ -134,8 +134,8 @@ func TestApplicationsXidNamesItsWorkloadAndLeavesTheGPUHealthy(t *testing.T) {
 	assert.Empty(t, r.Events(change))
 }
 
-func TestFatalXidFailsTheGPUAndItsSlicesUntilItIsReset(t *testing.T) {
-	w := sliced(pod("a", sim.Process{PID: 10}), sim.Slice{MemoryMiB: 1024})
+func TestFatalXidFailsTheGPUAndItsXGPUsUntilItIsReset(t *testing.T) {
+	w := withXGPUs(pod("a", sim.Process{PID: 10}), sim.Slice{MemoryMiB: 1024})
 	r := startWithLogs(t, sim.Scenario{GPUs: gpus("h100", "h100", "h100"), Workloads: []sim.Workload{w}}, "health: {ignore_xids: [119], fatal_xids: [109]}")
 	r.Settled()
 	for position, code := range []int{48, 109, 119} {
@@ -181,8 +181,8 @@ func TestStormOfXidsIsCountedInFullAndReportedInFewRecords(t *testing.T) {
 }
 
 func TestGPUThatSpoilsTheEventSetCostsOnlyItsOwnXids(t *testing.T) {
-	cards := []sim.GPU{{Model: "h100"}, {Model: "h100", Faults: failing("nvmlDeviceRegisterEvents")}, {Model: "h100"}}
-	r := startWithLogs(t, sim.Scenario{GPUs: cards}, "")
+	nodeGPUs := []sim.GPU{{Model: "h100"}, {Model: "h100", Faults: failing("nvmlDeviceRegisterEvents")}, {Model: "h100"}}
+	r := startWithLogs(t, sim.Scenario{GPUs: nodeGPUs}, "")
 	assert.False(t, r.Settled().Has(r.GPU(1), ".health.issue", ".health.reason=fatal_xid"))
 	raise(r, 0, sim.Xid{Code: 13})
 	raise(r, 2, sim.Xid{Code: 31})

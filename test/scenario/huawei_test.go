@@ -38,7 +38,7 @@ func TestHuaweisDriverPoliciesBecomeTheMetrics(t *testing.T) {
 	assert.Equal(t, 1, r.Logged("its GPU_IDX is not one number"))
 }
 
-func TestFlexaiFilesGiveLimitsAndCards(t *testing.T) {
+func TestFlexaiFilesGiveLimitsAndGPUs(t *testing.T) {
 	t.Parallel()
 	w, bad, gone := pod("a", sim.Process{PID: 10, GPU: 1, MemoryMiB: 512}), pod("bad"), pod("gone")
 	r := harness.New(t, sim.Scenario{GPUs: gpus("t4", "t4"), Workloads: []sim.Workload{w, bad}})

@@ -29,8 +29,8 @@ func TestEachPluginsIDsLeadToTheirDevices(t *testing.T) {
 	t.Parallel()
 	for ids, provider := range map[string]string{"nvidia": "kubelet", "gke": "kubelet", "dra": "dra"} {
 		t.Run(ids, func(t *testing.T) {
-			whole, part := holding(pod("whole"), sim.Hold{GPU: 1}), holding(pod("part"), sim.Hold{GPU: 2, Instance: 5})
-			a, b := holding(pod("a"), sim.Hold{GPU: 3, Replicas: 2}), holding(pod("b"), sim.Hold{GPU: 3, Replicas: 2})
+			whole, part := withAllocations(pod("whole"), sim.Hold{GPU: 1}), withAllocations(pod("part"), sim.Hold{GPU: 2, Instance: 5})
+			a, b := withAllocations(pod("a"), sim.Hold{GPU: 3, Replicas: 2}), withAllocations(pod("b"), sim.Hold{GPU: 3, Replicas: 2})
 			split := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 5, Slices: 2}}}
 			// Reversed, a GPU's index is not its minor number.
 			r := start(t, sim.Scenario{
@@ -52,9 +52,9 @@ func TestEachPluginsIDsLeadToTheirDevices(t *testing.T) {
 	}
 }
 
-func TestDRAInstanceIsFoundByItsProcessesWhereItsPlaceIsNotTold(t *testing.T) {
+func TestDRAInstanceIsFoundByItsProcessesWhereItsPlacementIsNotTold(t *testing.T) {
 	const noPermission = 4
-	w := holding(pod("a"), sim.Hold{Instance: 5})
+	w := withAllocations(pod("a"), sim.Hold{Instance: 5})
 	g := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 5, Slices: 2}}}
 	g.Faults = []sim.Fault{{Function: "nvmlDeviceGetGpuInstanceById", Action: "error", Argument: noPermission}}
 	r := start(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "dra"}, GPUs: []sim.GPU{g}, Workloads: []sim.Workload{w}}, "")
@@ -70,8 +70,8 @@ func TestDRAInstanceIsFoundByItsProcessesWhereItsPlaceIsNotTold(t *testing.T) {
 }
 
 func TestHAMisDeviceIDsAreNotBelieved(t *testing.T) {
-	idle := holding(pod("idle"), sim.Hold{GPU: 1})
-	busy := holding(sliced(pod("busy", sim.Process{PID: 10, GPU: 1}), sim.Slice{GPU: 1, MemoryMiB: 8192}), sim.Hold{GPU: 1})
+	idle := withAllocations(pod("idle"), sim.Hold{GPU: 1})
+	busy := withAllocations(withXGPUs(pod("busy", sim.Process{PID: 10, GPU: 1}), sim.Slice{GPU: 1, MemoryMiB: 8192}), sim.Hold{GPU: 1})
 	r := start(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{idle, busy}}, "")
 	s := r.Settled()
 	assert.Len(t, s.Select("", info), 1)
@@ -83,7 +83,7 @@ func TestHAMisDeviceIDsAreNotBelieved(t *testing.T) {
 }
 
 func TestFinishedPodsFolderHoldsNothing(t *testing.T) {
-	job := holding(sliced(pod("job", sim.Process{PID: 10}), sim.Slice{MemoryMiB: 8192}), sim.Hold{})
+	job := withAllocations(withXGPUs(pod("job", sim.Process{PID: 10}), sim.Slice{MemoryMiB: 8192}), sim.Hold{})
 	r := start(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: gpus("h100"), Workloads: []sim.Workload{job}}, "")
 	r.Settled().Expect(1, "node", ".node.xgpu.count")
 	r.Change(func(s *sim.Scenario) { s.Workloads[0].Holds, s.Workloads[0].Processes = nil, nil })
@@ -96,7 +96,7 @@ func TestKubeletOutageCostsOnlyWhatIsFree(t *testing.T) {
 	t.Parallel()
 	for fault, message := range map[string]string{"down": "nothing answers on", "hang": "kubelet.sock does not answer"} {
 		t.Run(fault, func(t *testing.T) {
-			w := holding(pod("idle"), sim.Hold{})
+			w := withAllocations(pod("idle"), sim.Hold{})
 			r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{w}}, "timeout: 1s")
 			before, id := r.Settled(), harness.Pod(r.GPU(0), w)
 			r.Change(func(s *sim.Scenario) { s.Kubelet.Fault = fault })
@@ -123,7 +123,7 @@ func TestKubeletOutageCostsOnlyWhatIsFree(t *testing.T) {
 }
 
 func TestLargeRepliesAndTheRateLimitAreBorne(t *testing.T) {
-	w := holding(pod("idle"), sim.Hold{})
+	w := withAllocations(pod("idle"), sim.Hold{})
 	busy := sim.Kubelet{IDs: "nvidia", Fault: "rate_limit", PaddingMiB: 6}
 	r := start(t, sim.Scenario{Kubelet: busy, GPUs: gpus("h100"), Workloads: []sim.Workload{w}}, "collection_interval: 2s")
 	r.Until("the pod is there", func(s harness.Scrape) bool { return s.Has(harness.Pod(r.GPU(0), w), share) })
@@ -148,7 +148,7 @@ func TestMissingSocketIsExplainedOnlyOnKubernetes(t *testing.T) {
 
 func TestWithoutLogFoldersAHolderIsKnownByItsNames(t *testing.T) {
 	t.Parallel()
-	w := holding(pod("train", sim.Process{PID: 10, MemoryMiB: 9, Load: load(0.5)}), sim.Hold{})
+	w := withAllocations(pod("train", sim.Process{PID: 10, MemoryMiB: 9, Load: load(0.5)}), sim.Hold{})
 	r := harness.New(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{w}})
 	require.NoError(t, os.RemoveAll(filepath.Join(r.Root, "var/log")))
 	s, id := r.InProcess("").After(time.Second), r.GPU(0)+"/pod/ml_train/main"
@@ -157,8 +157,8 @@ func TestWithoutLogFoldersAHolderIsKnownByItsNames(t *testing.T) {
 	s.Expect(0.5, id, compute)
 }
 
-func TestHeldMIGCardIsNotFreeWhileItsInstancesCannotBeListed(t *testing.T) {
-	w := holding(pod("a"), sim.Hold{Instance: 1})
+func TestHeldMIGGPUIsNotFreeWhileItsInstancesCannotBeListed(t *testing.T) {
+	w := withAllocations(pod("a"), sim.Hold{Instance: 1})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}}, Workloads: []sim.Workload{w}}, "")
 	r.Settled()
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = failing("nvmlDeviceGetMigDeviceHandleByIndex") })
@@ -173,6 +173,6 @@ func TestHeldMIGCardIsNotFreeWhileItsInstancesCannotBeListed(t *testing.T) {
 func TestInitContainerOnItsPodsGPUIsNotUnmanaged(t *testing.T) {
 	first := pod("a", sim.Process{PID: 10})
 	first.Container = "init"
-	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{holding(pod("a"), sim.Hold{}), first}}, "")
+	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{withAllocations(pod("a"), sim.Hold{}), first}}, "")
 	r.Settled().Expect(1, harness.Pod(r.GPU(0), first), info, ".sharing.mode=")
 }

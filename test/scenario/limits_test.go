@@ -29,7 +29,7 @@ func TestFLOPUseIsTensorActivityTimesTheClocksShareOfItsLimit(t *testing.T) {
 	s.Absent(r.GPU(1), ".flop.utilization")
 }
 
-func TestOptionalDeviceReadingsAreThereWhereTheCardHasThem(t *testing.T) {
+func TestOptionalDeviceReadingsAreThereWhereTheGPUHasThem(t *testing.T) {
 	grace := sim.GPU{Model: "h100", GPM: map[int]float64{20: 3}, Fields: []sim.Field{{ID: 185, Scope: 1}}, Values: map[string]float64{
 		"throttle": 0x105, "performance_state": 2, "bar1_total": 1 << 30, "pcie_max_generation": 4, "pcie_max_width": 8,
 	}}

@@ -41,12 +41,12 @@ func pod(name string, processes ...sim.Process) sim.Workload {
 	return sim.Workload{Namespace: "ml", Pod: name, Container: "main", Processes: processes}
 }
 
-func sliced(w sim.Workload, slices ...sim.Slice) sim.Workload {
-	w.Slices = slices
+func withXGPUs(w sim.Workload, xgpus ...sim.Slice) sim.Workload {
+	w.Slices = xgpus
 	return w
 }
 
-func holding(w sim.Workload, holds ...sim.Hold) sim.Workload {
-	w.Holds = holds
+func withAllocations(w sim.Workload, allocations ...sim.Hold) sim.Workload {
+	w.Holds = allocations
 	return w
 }

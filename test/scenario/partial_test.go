@@ -31,8 +31,8 @@ func killWorker(t *testing.T, r *harness.Run) {
 	require.NoError(t, syscall.Kill(workers[0], syscall.SIGKILL))
 }
 
-func TestPlainContainerOnAKilledSlotsPIDIsNotTheSlices(t *testing.T) {
-	dead := sliced(pod("dead", sim.Process{PID: 10, MemoryMiB: 900, Killed: true}), sim.Slice{MemoryMiB: 4096})
+func TestPlainContainerOnAKilledSlotsPIDIsNotTheXGPUs(t *testing.T) {
+	dead := withXGPUs(pod("dead", sim.Process{PID: 10, MemoryMiB: 900, Killed: true}), sim.Slice{MemoryMiB: 4096})
 	docker := sim.Workload{Container: "render", Processes: []sim.Process{{PID: 10, MemoryMiB: 70, Load: load(0.5)}}}
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{dead, docker}}, "")
 	s := r.Settled()
@@ -98,12 +98,12 @@ func TestFalseZeroIsDroppedWhereTheMIGModeCannotBeRead(t *testing.T) {
 	assert.False(t, s.Has(r.GPU(0), "hw.gpu.utilization", general))
 }
 
-func TestForgedFiguresCostOnlyTheirSlice(t *testing.T) {
+func TestForgedFiguresCostOnlyTheirXGPU(t *testing.T) {
 	const limitAt, usedAt = 1600, 1856 + 8 + 32
-	slice := sim.Slice{MemoryMiB: 1024}
-	good := sliced(pod("good", sim.Process{PID: 10, MemoryMiB: 100}), slice)
-	greedy := sliced(pod("greedy", sim.Process{PID: 11, MemoryMiB: 100}), slice)
-	liar := sliced(pod("liar", sim.Process{PID: 12, MemoryMiB: 100, Lists: "-"}), slice)
+	xgpu := sim.Slice{MemoryMiB: 1024}
+	good := withXGPUs(pod("good", sim.Process{PID: 10, MemoryMiB: 100}), xgpu)
+	greedy := withXGPUs(pod("greedy", sim.Process{PID: 11, MemoryMiB: 100}), xgpu)
+	liar := withXGPUs(pod("liar", sim.Process{PID: 12, MemoryMiB: 100, Lists: "-"}), xgpu)
 	r := start(t, sim.Scenario{GPUs: gpus("t4"), Workloads: []sim.Workload{good, greedy, liar}}, "")
 	forge := func(w sim.Workload, at int64, value uint64) {
 		file, err := os.OpenFile(filepath.Join(r.Root, w.CachePath()), os.O_WRONLY, 0)

@@ -83,8 +83,8 @@ func TestEnvironmentIsNotReadUnlessAllowed(t *testing.T) {
 
 func TestPrologFilesSayWhatJobsHold(t *testing.T) {
 	t.Parallel()
-	cards := append(gpus("h100", "h100", "h100"), sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 5, Slices: 2}}})
-	r := harness.New(t, sim.Scenario{GPUs: cards, Workloads: []sim.Workload{step("7", "batch", 10)}})
+	nodeGPUs := append(gpus("h100", "h100", "h100"), sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 5, Slices: 2}}})
+	r := harness.New(t, sim.Scenario{GPUs: nodeGPUs, Workloads: []sim.Workload{step("7", "batch", 10)}})
 	for name, text := range map[string]string{"0": "7\n", "1": "\ufeff8\r\n\r\n9\r\n", "3.5": "10", "README": "not a job"} {
 		r.Write("run/jobs/"+name, text)
 	}
@@ -117,7 +117,7 @@ func TestPrologFilesMeetSLUIDsThroughTheEnvironment(t *testing.T) {
 	}
 }
 
-func TestJobKeepsItsCardWhenTheGPUsAreRenumbered(t *testing.T) {
+func TestJobKeepsItsGPUWhenTheGPUsAreRenumbered(t *testing.T) {
 	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100", "h100"), Workloads: []sim.Workload{slurmd, step("7", "batch", 10, "SLURM_JOB_GPUS=1")}}, "read_environ: true")
 	r.Settled()
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Absent = true })
@@ -126,7 +126,7 @@ func TestJobKeepsItsCardWhenTheGPUsAreRenumbered(t *testing.T) {
 	s.Expect(0, r.GPU(2), ".allocation.share")
 }
 
-func TestHolderOfAWholeMIGCardHoldsItsInstancesAndIsChargedOnce(t *testing.T) {
+func TestHolderOfAWholeMIGGPUHoldsItsInstancesAndIsChargedOnce(t *testing.T) {
 	t.Parallel()
 	job := sim.Workload{SlurmJob: "7", Processes: []sim.Process{{PID: 10, Instance: 1}}}
 	r := harness.New(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}}, Workloads: []sim.Workload{job}})

@@ -32,9 +32,9 @@ func TestBothSourcesAgreeWhereverBothHaveAValue(t *testing.T) {
 	hot := sim.GPU{Model: "h100", Values: map[string]float64{"throttle": 0x44, "fan": 35}, Fields: []sim.Field{{ID: 4, Wide: true, Value: 2}, {ID: 142, Value: 5}}}
 	split := sim.GPU{Model: "a100", MIG: []sim.Instance{{ID: 1, Slices: 4, ComputeInstances: 2}}}
 	scenario := sim.Scenario{Kubelet: sim.Kubelet{IDs: "gke"}, GPUs: []sim.GPU{hot, {Model: "t4"}, split}, Workloads: []sim.Workload{
-		holding(pod("whole", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.5)}), sim.Hold{}),
-		holding(sliced(pod("slice", sim.Process{PID: 11, GPU: 1, MemoryMiB: 200, Load: load(0.25)}), sim.Slice{GPU: 1, MemoryMiB: 1024, Cores: 50}), sim.Hold{GPU: 1}),
-		holding(pod("part", sim.Process{PID: 12, GPU: 2, Instance: 1, MemoryMiB: 300}), sim.Hold{GPU: 2, Instance: 1}),
+		withAllocations(pod("whole", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.5)}), sim.Hold{}),
+		withAllocations(withXGPUs(pod("slice", sim.Process{PID: 11, GPU: 1, MemoryMiB: 200, Load: load(0.25)}), sim.Slice{GPU: 1, MemoryMiB: 1024, Cores: 50}), sim.Hold{GPU: 1}),
+		withAllocations(pod("part", sim.Process{PID: 12, GPU: 2, Instance: 1, MemoryMiB: 300}), sim.Hold{GPU: 2, Instance: 1}),
 	}}
 	library, r := harness.New(t, scenario).InProcess("").Settled(), harness.New(t, scenario)
 	program := r.InProcess("{source: nvidia_smi, nvidia_smi: {path: '" + r.SMI(printXML) + "/nvidia-smi'}}").Settled()
@@ -60,7 +60,7 @@ func TestBothSourcesAgreeWhereverBothHaveAValue(t *testing.T) {
 
 func TestMIGHolderIsFoundByItsProcessesSinceTheXMLHasNoMIGUUIDs(t *testing.T) {
 	g := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 3}}}
-	busy, idle := holding(pod("busy", sim.Process{PID: 10, Instance: 1}), sim.Hold{Instance: 1}), holding(pod("idle"), sim.Hold{Instance: 2})
+	busy, idle := withAllocations(pod("busy", sim.Process{PID: 10, Instance: 1}), sim.Hold{Instance: 1}), withAllocations(pod("idle"), sim.Hold{Instance: 2})
 	r := startSMI(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{g}, Workloads: []sim.Workload{busy, idle}}, printXML, "")
 	s := r.Settled()
 	s.Expect(1, r.GPU(0)+"/gi1", ".mig.allocation.share")
@@ -128,7 +128,7 @@ func TestAutoSaysWhichSourceItChoseAndWhy(t *testing.T) {
 
 func TestSavedFilesPIDsAreNotLookedUpHere(t *testing.T) {
 	t.Parallel()
-	w := holding(pod("local", sim.Process{PID: 10, MemoryMiB: 100}), sim.Hold{})
+	w := withAllocations(pod("local", sim.Process{PID: 10, MemoryMiB: 100}), sim.Hold{})
 	r := harness.New(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{w}})
 	r.Write("saved.xml", r.Scenario.XML())
 	s := r.InProcess("{source: auto, nvidia_smi: {file: " + strconv.Quote(filepath.Join(r.Root, "saved.xml")) + "}}").Settled()

@@ -121,7 +121,7 @@ func TestWithoutSamplesOnlyASoleWorkloadHasAFigure(t *testing.T) {
 
 func TestWithoutLogFoldersAPodIsKnownByItsIDs(t *testing.T) {
 	t.Parallel()
-	w := sliced(pod("train", sim.Process{PID: 10, GPU: 1, MemoryMiB: 9}), sim.Slice{GPU: 1, MemoryMiB: 1024})
+	w := withXGPUs(pod("train", sim.Process{PID: 10, GPU: 1, MemoryMiB: 9}), sim.Slice{GPU: 1, MemoryMiB: 1024})
 	plain := pod("plain", sim.Process{PID: 11, MemoryMiB: 100})
 	r := harness.New(t, sim.Scenario{GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{w, plain}})
 	require.NoError(t, os.RemoveAll(filepath.Join(r.Root, "var/log")))
@@ -130,7 +130,7 @@ func TestWithoutLogFoldersAPodIsKnownByItsIDs(t *testing.T) {
 	id := r.GPU(0) + "/pod/" + plain.PodUID() + "/" + plain.ContainerID()
 	s.Expect(100*mib, id, memory)
 	assert.True(t, s.Resources[id].Has("k8s.pod.uid="+plain.PodUID(), "container.id="+plain.ContainerID(), "k8s.pod.name="))
-	assert.Len(t, s.Select("", memory, "hw.id="+r.GPU(1)), 1, "the slice and its process are one workload")
+	assert.Len(t, s.Select("", memory, "hw.id="+r.GPU(1)), 1, "the xGPU and its process are one workload")
 	s.Expect(9*mib, harness.Pod(r.GPU(1), w), memory)
 	assert.Equal(t, 1, r.Logged("Mount /var/log/pods"))
 }

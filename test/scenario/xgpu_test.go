@@ -27,11 +27,11 @@ metrics:
 `
 
 func TestEveryPanelOfTheXGPUView(t *testing.T) {
-	a := sliced(pod("a", sim.Process{PID: 10, MemoryMiB: 10 << 10, Load: load(0.3)}), sim.Slice{MemoryMiB: 40 << 10, Cores: 40})
-	b := sliced(pod("b", sim.Process{PID: 11, MemoryMiB: 6 << 10, Load: load(0.1)}), sim.Slice{MemoryMiB: 60 << 10})
-	c := sliced(pod("c", sim.Process{PID: 12, GPU: 1, MemoryMiB: 2 << 10, Load: load(0.2)}), sim.Slice{GPU: 1, MemoryMiB: 4 << 10})
-	notSliced := pod("d", sim.Process{PID: 13, MemoryMiB: 1 << 10, Load: load(0.25)})
-	r := start(t, sim.Scenario{GPUs: gpus("h100", "t4", "a100"), Workloads: []sim.Workload{a, b, c, notSliced}}, huaweiNames)
+	a := withXGPUs(pod("a", sim.Process{PID: 10, MemoryMiB: 10 << 10, Load: load(0.3)}), sim.Slice{MemoryMiB: 40 << 10, Cores: 40})
+	b := withXGPUs(pod("b", sim.Process{PID: 11, MemoryMiB: 6 << 10, Load: load(0.1)}), sim.Slice{MemoryMiB: 60 << 10})
+	c := withXGPUs(pod("c", sim.Process{PID: 12, GPU: 1, MemoryMiB: 2 << 10, Load: load(0.2)}), sim.Slice{GPU: 1, MemoryMiB: 4 << 10})
+	withoutXGPU := pod("d", sim.Process{PID: 13, MemoryMiB: 1 << 10, Load: load(0.25)})
+	r := start(t, sim.Scenario{GPUs: gpus("h100", "t4", "a100"), Workloads: []sim.Workload{a, b, c, withoutXGPU}}, huaweiNames)
 	s, h100, t4, free := r.Settled(), r.GPU(0), r.GPU(1), r.GPU(2)
 	const healthy, unhealthy = ".xgpu.health=healthy", ".xgpu.health=unhealthy"
 
@@ -68,7 +68,7 @@ func TestEveryPanelOfTheXGPUView(t *testing.T) {
 	s.Expect(40, id, "xgpu_core_percentage_total")
 	s.Expect(30, id, "xgpu_core_percentage_used")
 	s.Expect(0, id, "xgpu_device_health")
-	s.Absent(harness.Pod(h100, notSliced), "xgpu_memory_used", ".workload.memory.limit")
+	s.Absent(harness.Pod(h100, withoutXGPU), "xgpu_memory_used", ".workload.memory.limit")
 
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Lost = true })
 	s = r.Settled()
@@ -80,12 +80,12 @@ func TestEveryPanelOfTheXGPUView(t *testing.T) {
 }
 
 func TestLedgerCountsOnlyLiveProcessesThatTheDriverDoesNotShow(t *testing.T) {
-	slice := sim.Slice{MemoryMiB: 4096}
-	shown := sliced(pod("shown", sim.Process{PID: 10, MemoryMiB: 100}, sim.Process{PID: 11, MemoryMiB: 900, Killed: true}), slice)
-	unlisted := sliced(pod("unlisted", sim.Process{PID: 12, MemoryMiB: 200, Lists: "-"}, sim.Process{PID: 13, MemoryMiB: 900, Killed: true}), slice)
+	xgpu := sim.Slice{MemoryMiB: 4096}
+	shown := withXGPUs(pod("shown", sim.Process{PID: 10, MemoryMiB: 100}, sim.Process{PID: 11, MemoryMiB: 900, Killed: true}), xgpu)
+	unlisted := withXGPUs(pod("unlisted", sim.Process{PID: 12, MemoryMiB: 200, Lists: "-"}, sim.Process{PID: 13, MemoryMiB: 900, Killed: true}), xgpu)
 	// Its process was killed, and the PID now belongs to another pod.
-	dead := sliced(pod("dead", sim.Process{PID: 10, MemoryMiB: 900, Load: load(0.5), Killed: true}), slice)
-	gone := sliced(pod("gone", sim.Process{PID: 15, MemoryMiB: 900, Killed: true}), slice)
+	dead := withXGPUs(pod("dead", sim.Process{PID: 10, MemoryMiB: 900, Load: load(0.5), Killed: true}), xgpu)
+	gone := withXGPUs(pod("gone", sim.Process{PID: 15, MemoryMiB: 900, Killed: true}), xgpu)
 	gone.Deleted = true
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{shown, unlisted, dead, gone}}, "")
 	s, id := r.Settled(), r.GPU(0)
@@ -97,9 +97,9 @@ func TestLedgerCountsOnlyLiveProcessesThatTheDriverDoesNotShow(t *testing.T) {
 	s.Expect(300*mib, id, ".xgpu.memory.usage")
 }
 
-func TestTenantThatSpoilsItsFileLosesOnlyItsSlice(t *testing.T) {
-	good := sliced(pod("good", sim.Process{PID: 10, MemoryMiB: 100}), sim.Slice{MemoryMiB: 1024})
-	bad := sliced(pod("bad", sim.Process{PID: 11, MemoryMiB: 200}), sim.Slice{MemoryMiB: 2048})
+func TestTenantThatSpoilsItsFileLosesOnlyItsXGPU(t *testing.T) {
+	good := withXGPUs(pod("good", sim.Process{PID: 10, MemoryMiB: 100}), sim.Slice{MemoryMiB: 1024})
+	bad := withXGPUs(pod("bad", sim.Process{PID: 11, MemoryMiB: 200}), sim.Slice{MemoryMiB: 2048})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{good, bad}}, "")
 	r.Settled().Expect(2, "node", ".node.xgpu.count")
 
