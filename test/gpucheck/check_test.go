@@ -70,7 +70,7 @@ func gathered(t *testing.T) *evidence {
 	var mu sync.Mutex
 	pid := 0
 	c := check{
-		collector: fixture.Built(t, "otelcol-gpu"), library: r.Library, root: r.Root, beat: 700 * time.Millisecond,
+		collector: fixture.Built(t, "otelcol-gpu"), library: r.Library, root: r.Root, interval: 700 * time.Millisecond,
 		smi: r.SMI(`[ "$1" = dmon ] && exec cat dmon; cat $XML`),
 		startLoader: func(context.Context, string) (loader, error) {
 			pid++

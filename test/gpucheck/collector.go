@@ -45,8 +45,8 @@ service:
   telemetry: {metrics: {level: none}, logs: {level: warn, disable_stacktrace: true}}
   pipelines: {metrics: {receivers: [nvidia_gpu], exporters: [otlp_http]}}`
 
-// running is a collector that sends to this process.
-type running struct {
+// collectorProcess is a collector that sends to this process.
+type collectorProcess struct {
 	uuid string
 	pid  int
 	// stop ends it, and returns its log.
@@ -57,10 +57,10 @@ type running struct {
 }
 
 // startCollector returns once the collector has sent a scrape. With unprivileged, root runs it as nobody.
-func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bool) (*running, error) {
-	r := &running{uuid: uuid}
+func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bool) (*collectorProcess, error) {
+	r := &collectorProcess{uuid: uuid}
 	sink := httptest.NewServer(http.HandlerFunc(r.receive))
-	cmd := exec.CommandContext(ctx, c.collector, "--config", fmt.Sprintf(collectorConfig, c.beat, c.root, c.library, sink.URL))
+	cmd := exec.CommandContext(ctx, c.collector, "--config", fmt.Sprintf(collectorConfig, c.interval, c.root, c.library, sink.URL))
 	var log bytes.Buffer
 	cmd.Env, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), "GOMAXPROCS=1"), &log, time.Second
 	dir, err := os.MkdirTemp("", "gpu-check")
@@ -93,7 +93,7 @@ func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bo
 }
 
 // after waits for the first scrape that is later than a time.
-func (r *running) after(ctx context.Context, then time.Time) (scrape, error) {
+func (r *collectorProcess) after(ctx context.Context, then time.Time) (scrape, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for {
@@ -108,13 +108,13 @@ func (r *running) after(ctx context.Context, then time.Time) (scrape, error) {
 	}
 }
 
-func (r *running) between(from, until time.Time) []scrape {
+func (r *collectorProcess) between(from, until time.Time) []scrape {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(r.scrapes), func(s scrape) bool { return s.Time.Before(from) || s.Time.After(until) })
 }
 
-func (r *running) receive(w http.ResponseWriter, request *http.Request) {
+func (r *collectorProcess) receive(w http.ResponseWriter, request *http.Request) {
 	w.Header().Set("Content-Type", "application/x-protobuf")
 	body, _ := io.ReadAll(request.Body) // What is cut off does not parse.
 	metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(body)

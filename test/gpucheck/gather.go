@@ -28,12 +28,12 @@ const (
 type check struct {
 	collector, library, smi, root string
 	index                         int
-	// beat is the collector's interval, which times everything else.
-	beat        time.Duration
+	// interval is the collector's, and times everything else.
+	interval    time.Duration
 	startLoader func(ctx context.Context, uuid string) (loader, error)
 
-	loaders [2]loader
-	e       *evidence
+	loaders  [2]loader
+	evidence *evidence
 }
 
 // step is a phase, and what else is done during it.
@@ -44,14 +44,14 @@ type step struct {
 	questions []question
 }
 
-func (c *check) work(kind string, beats float64) load {
-	return load{Kind: kind, Seconds: beats * c.beat.Seconds()}
+func (c *check) work(kind string, intervals float64) load {
+	return load{Kind: kind, Seconds: intervals * c.interval.Seconds()}
 }
 
-// pulse is matrix products for a part of each period, all in beats.
-func (c *check) pulse(beats, period, from, until float64, hold int64) load {
-	b := c.beat.Seconds()
-	return load{Kind: matmul, Seconds: beats * b, Period: period * b, From: from * b, Until: until * b, Hold: hold}
+// pulse is matrix products for a part of each period, all in intervals.
+func (c *check) pulse(intervals, period, from, until float64, hold int64) load {
+	b := c.interval.Seconds()
+	return load{Kind: matmul, Seconds: intervals * b, Period: period * b, From: from * b, Until: until * b, Hold: hold}
 }
 
 func (c *check) steps() []step {
@@ -74,7 +74,7 @@ func (c *check) steps() []step {
 func (c *check) gather(ctx context.Context) (*evidence, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	c.e = &evidence{Phases: map[string]*phase{}}
+	c.evidence = &evidence{Phases: map[string]*phase{}}
 	_, chosen, err := c.query(ctx)
 	if err == nil {
 		err = c.refuse(&chosen.Reading)
@@ -83,24 +83,24 @@ func (c *check) gather(ctx context.Context) (*evidence, error) {
 		c.loaders[i], err = c.startLoader(ctx, chosen.Device.UUID)
 	}
 	if err != nil {
-		return c.e, err
+		return c.evidence, err
 	}
-	c.e.Device = chosen.Device
+	c.evidence.Device = chosen.Device
 
 	alone := []load{c.work(matmul, 4)}
 	err = errors.Join(c.perform(ctx, nil, step{name: aloneFirst, loads: alone}), c.gatherWatched(ctx), c.perform(ctx, nil, step{name: aloneLast, loads: alone}))
-	unprivileged, startErr := c.startCollector(ctx, c.e.Device.UUID, true)
+	unprivileged, startErr := c.startCollector(ctx, c.evidence.Device.UUID, true)
 	if errors.Is(startErr, errCannotStart) {
-		c.e.OnlyRoot = startErr.Error()
-		return c.e, err
+		c.evidence.OnlyRoot = startErr.Error()
+		return c.evidence, err
 	}
 	if startErr != nil {
-		c.e.Log += startErr.Error() // Its rows fail.
-		return c.e, err
+		c.evidence.Log += startErr.Error() // Its rows fail.
+		return c.evidence, err
 	}
 	err = errors.Join(err, c.perform(ctx, unprivileged, step{name: nonRoot, loads: []load{c.work(matmul, 5)}, compare: true}))
-	c.e.Log += unprivileged.stop()
-	return c.e, errors.Join(err, ctx.Err())
+	c.evidence.Log += unprivileged.stop()
+	return c.evidence, errors.Join(err, ctx.Err())
 }
 
 // refuse keeps the loads off a GPU that someone else is using. In a container, their processes are not listed.
@@ -117,34 +117,34 @@ func (c *check) refuse(r *gpu.Reading) error {
 }
 
 func (c *check) gatherWatched(ctx context.Context) error {
-	r, err := c.startCollector(ctx, c.e.Device.UUID, false)
+	r, err := c.startCollector(ctx, c.evidence.Device.UUID, false)
 	if err != nil {
 		return err
 	}
-	defer func() { c.e.Log += r.stop() }()
+	defer func() { c.evidence.Log += r.stop() }()
 	first, err := r.after(ctx, time.Now())
 	before, beforeErr := usage.Of(usage.Family(r.pid)...)
-	endLongWindow := c.begin(ctx, longWindow, "all")
+	endLongWindow := c.ask(ctx, longWindow, "all")
 	for _, s := range c.steps() {
 		if err == nil {
 			err = c.perform(ctx, r, s)
 		}
 	}
 	last, lastErr := r.after(ctx, time.Now())
-	c.e.Answers, c.e.BusySeconds = append(c.e.Answers, endLongWindow()), increase(first, last, busyTime)
+	c.evidence.Answers, c.evidence.BusySeconds = append(c.evidence.Answers, endLongWindow()), increase(first, last, busyTime)
 	// A sandbox may not tell what a process costs.
 	if after, afterErr := usage.Of(usage.Family(r.pid)...); beforeErr == nil && afterErr == nil {
-		c.e.Cost, c.e.Scrapes = after, len(r.between(first.Time, last.Time))-1
-		c.e.Cost.CPU -= before.CPU
+		c.evidence.Cost, c.evidence.Scrapes = after, len(r.between(first.Time, last.Time))-1
+		c.evidence.Cost.CPU -= before.CPU
 	}
 	return errors.Join(err, lastErr)
 }
 
 // perform runs a step, with a collector unless r is nil.
-func (c *check) perform(ctx context.Context, r *running, s step) (err error) {
+func (c *check) perform(ctx context.Context, r *collectorProcess, s step) (err error) {
 	fmt.Fprintln(os.Stderr, "Running:", s.name)
 	p := &phase{Loads: make([]loadResult, len(s.loads))}
-	c.e.Phases[s.name] = p
+	c.evidence.Phases[s.name] = p
 	if r != nil {
 		if p.Before, err = r.after(ctx, time.Now()); err != nil {
 			return err
@@ -162,15 +162,15 @@ func (c *check) perform(ctx context.Context, r *running, s step) (err error) {
 			p.Dmon = c.runSMI(ctx, "dmon", "-i", fmt.Sprint(c.index), "-c", "6", "--gpm-metrics", "1,2,3,5,10,11,12")
 		})
 		finished.Go(func() {
-			time.Sleep(3 * c.beat)
+			time.Sleep(3 * c.interval)
 			p.XML, p.Reported, _ = c.query(ctx) // Without it, its rows fail.
 		})
 	}
 	if s.questions != nil {
-		time.Sleep(2 * c.beat)
+		time.Sleep(2 * c.interval)
 	}
 	for _, q := range s.questions {
-		c.e.Answers = append(c.e.Answers, c.begin(ctx, q, s.name)())
+		c.evidence.Answers = append(c.evidence.Answers, c.ask(ctx, q, s.name)())
 	}
 	if finished.Wait(); r == nil {
 		return nil
@@ -181,7 +181,7 @@ func (c *check) perform(ctx context.Context, r *running, s step) (err error) {
 			ended = at
 		}
 	}
-	p.After, err = r.after(ctx, time.Now().Add(c.beat/4))
-	p.Scrapes = r.between(began.Add(c.beat*5/4), ended)
+	p.After, err = r.after(ctx, time.Now().Add(c.interval/4))
+	p.Scrapes = r.between(began.Add(c.interval*5/4), ended)
 	return err
 }

@@ -36,20 +36,20 @@ type row struct {
 // gpmArchitectures are sure to have GPM. Another GPU has it if nvidia-smi dmon or the collector says so.
 var gpmArchitectures = []string{"hopper", "blackwell"}
 
-type court struct {
+type judgment struct {
 	*evidence
 	rows   []row
 	hasGPM bool
 }
 
-func (c *court) phase(name string) *phase {
-	if p := c.Phases[name]; p != nil {
+func (j *judgment) phase(name string) *phase {
+	if p := j.Phases[name]; p != nil {
 		return p
 	}
 	return &phase{}
 }
 
-func (c *court) within(check string, got gpu.Num, low, high float64) {
+func (j *judgment) within(check string, got gpu.Num, low, high float64) {
 	r := row{fail, check, "absent", fmt.Sprintf("%.4g to %.4g", low, high)}
 	if got.OK {
 		r.got = fmt.Sprintf("%.4g", got.V)
@@ -57,40 +57,40 @@ func (c *court) within(check string, got gpu.Num, low, high float64) {
 	if got.OK && got.V >= low && got.V <= high {
 		r.verdict = pass
 	}
-	c.rows = append(c.rows, r)
+	j.rows = append(j.rows, r)
 }
 
-func (c *court) withinGPM(check string, got gpu.Num, low, high float64) {
-	if c.hasGPM {
-		c.within(check, got, low, high)
+func (j *judgment) withinGPM(check string, got gpu.Num, low, high float64) {
+	if j.hasGPM {
+		j.within(check, got, low, high)
 	} else {
-		c.rows = append(c.rows, row{skip, check, "", "the GPU has no GPM"})
+		j.rows = append(j.rows, row{skip, check, "", "the GPU has no GPM"})
 	}
 }
 
 func judge(e *evidence) []row {
-	c := court{evidence: e}
-	c.hasGPM = slices.Contains(gpmArchitectures, e.Device.Architecture) ||
-		get(dmonMeans(c.phase(matmul).Dmon), "smutil").OK || c.phase(matmul).mean(ofGPU, smActive).OK
+	j := judgment{evidence: e}
+	j.hasGPM = slices.Contains(gpmArchitectures, e.Device.Architecture) ||
+		get(dmonMeans(j.phase(matmul).Dmon), "smutil").OK || j.phase(matmul).mean(ofGPU, smActive).OK
 	for _, name := range slices.Sorted(maps.Keys(e.Phases)) {
 		for _, l := range e.Phases[name].Loads {
 			if l.Error != "" {
-				c.rows = append(c.rows, row{fail, name + ": the load runs", l.Error, ""})
+				j.rows = append(j.rows, row{fail, name + ": the load runs", l.Error, ""})
 			}
 		}
 	}
-	c.judgeLoads()
-	c.judgeSplit()
-	c.compareXML(idle)
-	c.compareXML(matmul)
+	j.judgeLoads()
+	j.judgeSplit()
+	j.compareXML(idle)
+	j.compareXML(matmul)
 	for _, name := range []string{matmul, fp32, fp64, deviceCopy} {
-		c.compareDmon(name)
+		j.compareDmon(name)
 	}
-	c.judgeNonRoot()
+	j.judgeNonRoot()
 	// Before and after, because a GPU slows as it warms.
-	alone := gpu.Product(gpu.Sum(c.phase(aloneFirst).throughput(), c.phase(aloneLast).throughput()), gpu.Some(0.5))
-	c.within("throughput with the collector ÷ without", gpu.Ratio(c.phase(watched).throughput(), alone), 0.97, math.Inf(1))
-	return c.rows
+	alone := gpu.Product(gpu.Sum(j.phase(aloneFirst).throughput(), j.phase(aloneLast).throughput()), gpu.Some(0.5))
+	j.within("throughput with the collector ÷ without", gpu.Ratio(j.phase(watched).throughput(), alone), 0.97, math.Inf(1))
+	return j.rows
 }
 
 func (p *phase) throughput() gpu.Num {
@@ -100,53 +100,53 @@ func (p *phase) throughput() gpu.Num {
 	return gpu.Ratio(gpu.Some(p.Loads[0].Rounds), gpu.Some(p.Loads[0].Ended-p.Loads[0].Began))
 }
 
-func (c *court) judgeLoads() {
-	mean := func(name string, q quantity) gpu.Num { return c.phase(name).mean(ofGPU, q) }
-	c.within("idle: busy", mean(idle, busy), 0, 0.03)
-	c.within("matmul: busy", mean(matmul, busy), 0.9, 1)
-	c.within("one second on, one off: busy", mean(onOff, busy), 0.43, 0.57)
-	c.withinGPM("idle: SMs", mean(idle, smActive), 0, 0.03)
-	c.withinGPM("matmul: tensor", mean(matmul, tensor), 0.5, 1)
-	c.withinGPM("fp32: fp32 pipe", mean(fp32, fp32Pipe), 0.4, 1)
-	c.withinGPM("fp32: tensor", mean(fp32, tensor), 0, 0.05)
-	c.withinGPM("fp64: fp64 pipe", mean(fp64, fp64Pipe), 0.4, 1)
-	c.withinGPM("fp64: fp32 pipe", mean(fp64, fp32Pipe), 0, 0.2)
-	c.withinGPM("copy: memory interface", mean(deviceCopy, bandwidth), 0.5, 1)
+func (j *judgment) judgeLoads() {
+	mean := func(name string, q quantity) gpu.Num { return j.phase(name).mean(ofGPU, q) }
+	j.within("idle: busy", mean(idle, busy), 0, 0.03)
+	j.within("matmul: busy", mean(matmul, busy), 0.9, 1)
+	j.within("one second on, one off: busy", mean(onOff, busy), 0.43, 0.57)
+	j.withinGPM("idle: SMs", mean(idle, smActive), 0, 0.03)
+	j.withinGPM("matmul: tensor", mean(matmul, tensor), 0.5, 1)
+	j.withinGPM("fp32: fp32 pipe", mean(fp32, fp32Pipe), 0.4, 1)
+	j.withinGPM("fp32: tensor", mean(fp32, tensor), 0, 0.05)
+	j.withinGPM("fp64: fp64 pipe", mean(fp64, fp64Pipe), 0.4, 1)
+	j.withinGPM("fp64: fp32 pipe", mean(fp64, fp32Pipe), 0, 0.2)
+	j.withinGPM("copy: memory interface", mean(deviceCopy, bandwidth), 0.5, 1)
 	var sent gpu.Num
-	p := c.phase(upload)
+	p := j.phase(upload)
 	if len(p.Loads) > 0 {
 		sent = gpu.Some(p.Loads[0].Bytes)
 	}
 	// The link's own headers count too.
-	c.withinGPM("upload: PCIe bytes received ÷ sent", gpu.Ratio(increase(p.Before, p.After, received), sent), 0.95, 1.3)
+	j.withinGPM("upload: PCIe bytes received ÷ sent", gpu.Ratio(increase(p.Before, p.After, received), sent), 0.95, 1.3)
 }
 
-func (c *court) judgeNonRoot() {
-	if c.OnlyRoot != "" {
-		c.rows = append(c.rows, row{skip, nonRoot, "", c.OnlyRoot})
+func (j *judgment) judgeNonRoot() {
+	if j.OnlyRoot != "" {
+		j.rows = append(j.rows, row{skip, nonRoot, "", j.OnlyRoot})
 		return
 	}
-	c.withinGPM("non-root: tensor", c.phase(nonRoot).mean(ofGPU, tensor), 0.5, 1)
-	c.compareXML(nonRoot)
-	c.compareDmon(nonRoot)
+	j.withinGPM("non-root: tensor", j.phase(nonRoot).mean(ofGPU, tensor), 0.5, 1)
+	j.compareXML(nonRoot)
+	j.compareDmon(nonRoot)
 }
 
-func (c *court) judgeSplit() {
-	if strings.Contains(c.Log, "has its own PID namespace") {
-		c.rows = append(c.rows, row{skip, "split", "", "it needs the host's PID namespace"})
+func (j *judgment) judgeSplit() {
+	if strings.Contains(j.Log, "has its own PID namespace") {
+		j.rows = append(j.rows, row{skip, "split", "", "it needs the host's PID namespace"})
 		return
 	}
-	p := c.phase(split)
+	p := j.phase(split)
 	if len(p.Loads) == 0 {
-		c.rows = append(c.rows, row{fail, "split", "absent", ""})
+		j.rows = append(j.rows, row{fail, "split", "absent", ""})
 	}
 	for _, l := range p.Loads {
 		of := func(s scrape) map[quantity]float64 { return s.Processes[l.PID] }
 		share := (l.Until - l.From) / l.Period
 		name := fmt.Sprintf("split: the process at %.0f%%: ", 100*share)
-		c.within(name+"compute", p.mean(of, processCompute), share-0.1, share+0.1)
+		j.within(name+"compute", p.mean(of, processCompute), share-0.1, share+0.1)
 		// A CUDA context takes memory of its own.
-		c.within(name+"MiB", gpu.Ratio(p.mean(of, processMemory), gpu.Some[float64](mib)), l.Reserved/mib, l.Reserved/mib+1536)
+		j.within(name+"MiB", gpu.Ratio(p.mean(of, processMemory), gpu.Some[float64](mib)), l.Reserved/mib, l.Reserved/mib+1536)
 	}
 }
 
@@ -165,8 +165,8 @@ var againstXML = []struct {
 	{memoryClock, gpu.MemoryClock, 0.01, 0},
 }
 
-func (c *court) compareXML(name string) {
-	p := c.phase(name)
+func (j *judgment) compareXML(name string) {
+	p := j.phase(name)
 	identity := func(d gpu.Device) string {
 		minor := "no minor"
 		if d.Minor.OK {
@@ -178,14 +178,14 @@ func (c *court) compareXML(name string) {
 	if r.got == r.want && p.After.Device.UUID != "" && p.After.Device.UUID == p.Reported.Device.UUID {
 		r.verdict, r.got, r.want = pass, "the same", ""
 	}
-	c.rows = append(c.rows, r)
+	j.rows = append(j.rows, r)
 	for _, a := range againstXML {
 		check, want := fmt.Sprintf("%s: %s as in the XML", name, a.quantity), p.Reported.Reading.Values[a.field]
 		// An idle GPU steps down its clocks and power while it is being read.
 		if margin := a.part*want.V + a.amount; !want.OK {
-			c.rows = append(c.rows, row{skip, check, "", "nvidia-smi has none"})
+			j.rows = append(j.rows, row{skip, check, "", "nvidia-smi has none"})
 		} else if name != idle || a.part == 0 {
-			c.within(check, p.mean(ofGPU, a.quantity), want.V-margin, want.V+margin)
+			j.within(check, p.mean(ofGPU, a.quantity), want.V-margin, want.V+margin)
 		}
 	}
 }
@@ -197,18 +197,18 @@ var againstDmon = []struct {
 	{graphics, "gract"}, {smActive, "smutil"}, {occupancy, "smocc"}, {tensor, "mmaact"}, {bandwidth, "dram"}, {fp32Pipe, "fp32"}, {fp64Pipe, "fp64"},
 }
 
-func (c *court) compareDmon(name string) {
+func (j *judgment) compareDmon(name string) {
 	const margin = 0.07
-	p := c.phase(name)
+	p := j.phase(name)
 	means := dmonMeans(p.Dmon)
 	for _, a := range againstDmon {
 		check := fmt.Sprintf("%s: %s as in dmon", name, a.heading)
 		if percent, ok := means[a.heading]; ok {
-			c.within(check, p.mean(ofGPU, a.quantity), percent/100-margin, percent/100+margin)
-		} else if strings.Contains(p.Dmon, a.heading) && c.hasGPM {
-			c.rows = append(c.rows, row{skip, check, "", "dmon has only dashes"})
-		} else if c.hasGPM {
-			c.rows = append(c.rows, row{fail, check, "", "dmon has no such column"})
+			j.within(check, p.mean(ofGPU, a.quantity), percent/100-margin, percent/100+margin)
+		} else if strings.Contains(p.Dmon, a.heading) && j.hasGPM {
+			j.rows = append(j.rows, row{skip, check, "", "dmon has only dashes"})
+		} else if j.hasGPM {
+			j.rows = append(j.rows, row{fail, check, "", "dmon has no such column"})
 		}
 	}
 }

@@ -27,7 +27,7 @@ const limit = 280 * time.Second
 func main() {
 	answerIfAsked()
 	self, _ := os.Executable() // Without it, --collector must be given.
-	c := check{root: "/", beat: 2 * time.Second}
+	c := check{root: "/", interval: 2 * time.Second}
 	flag.StringVar(&c.collector, "collector", filepath.Join(filepath.Dir(self), "otelcol-gpu"), "the collector")
 	flag.StringVar(&c.library, "library", "", "libnvidia-ml.so.1, where the loader does not find it")
 	flag.StringVar(&c.smi, "nvidia-smi", "", "nvidia-smi, where it is not in the usual places")

@@ -20,11 +20,11 @@ import (
 // questionVariable makes this program put one question to the driver. Its arguments are then a UUID and the library.
 const questionVariable = "GPU_CHECK_QUESTION"
 
-// begin puts a question in a process of its own. The function that it returns waits for the answer, and keeps what
+// ask puts a question in a process of its own. The function that it returns waits for the answer, and keeps what
 // came before a crash.
-func (c *check) begin(ctx context.Context, q question, during string) func() answer {
+func (c *check) ask(ctx context.Context, q question, during string) func() answer {
 	ctx, cancel := context.WithCancel(ctx)
-	cmd := exec.CommandContext(ctx, "/proc/self/exe", c.e.Device.UUID, c.library)
+	cmd := exec.CommandContext(ctx, "/proc/self/exe", c.evidence.Device.UUID, c.library)
 	var out, errs bytes.Buffer
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), questionVariable+"="+string(q)), &out, &errs
 	input, err := cmd.StdinPipe()
@@ -73,16 +73,16 @@ func answerIfAsked() {
 	os.Exit(0)
 }
 
-// telling are the entries of the long answers that are printed: engines and links that a GPU may lack, the cumulative
+// printedEntries are the entries of the long answers that are printed: engines and links that a GPU may lack, the cumulative
 // PCIe counters, and the fields whose meaning moved.
-var telling = regexp.MustCompile(`^(id (8|37|47|51|96|97|100|166|212|255|256)$|field (25[123]|269|27[01]) )`)
+var printedEntries = regexp.MustCompile(`^(id (8|37|47|51|96|97|100|166|212|255|256)$|field (25[123]|269|27[01]) )`)
 
 func printAnswers(out io.Writer, e *evidence) {
 	for _, a := range e.Answers {
 		fmt.Fprintf(out, "\n%s, during %s: %s\n", a.Question, a.During, a.Error)
 		long, printed := a.Question == everyID || a.Question == everyField, 0
 		for _, entry := range a.Entries {
-			if long && !telling.MatchString(entry.Name) || printed == 60 {
+			if long && !printedEntries.MatchString(entry.Name) || printed == 60 {
 				continue
 			}
 			if printed++; entry.Return == 0 {
