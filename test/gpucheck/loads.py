@@ -1,3 +1,6 @@
+# Copyright The nvidiagpureceiver Authors
+# SPDX-License-Identifier: Apache-2.0
+
 """Runs the loads that gpucheck orders: one JSON line in, one out."""
 import json
 import os
