@@ -1,0 +1,6 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
+// Command gpu-doctor shows a node's GPUs and workloads as the nvidia_gpu receiver sees them, and says what is missing,
+// why, and the remedy.
+package main
