@@ -96,7 +96,8 @@ func dcgmRules() string {
 
 	var names, arguments []string
 	for _, l := range dcgmLabels {
-		names, arguments = append(names, l[0]), append(arguments, fmt.Sprintf(`%q, %q, %q, "(.+)")`, l[0], l[1], l[2]))
+		names = append(names, l[0])
+		arguments = append(arguments, fmt.Sprintf(`%q, %q, %q, "(.+)")`, l[0], l[1], l[2]))
 	}
 	fmt.Fprintf(&out, `      - record: %s
         expr: |

@@ -57,7 +57,8 @@ func (m model) linkFields() (fields []Field) {
 
 // slowdownFields puts the timers where the driver has them, and power-smoothing settings in the other place.
 func slowdownFields(driver string) (fields []Field) {
-	timers, settings := uint32(251), uint32(269)
+	timers := uint32(251)
+	settings := uint32(269)
 	if atLeast(driver, 580, 82, 7) {
 		timers, settings = settings, timers
 	}

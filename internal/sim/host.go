@@ -88,7 +88,8 @@ func (n *Node) processFiles(w *Workload, p Process) map[string]string {
 		n.born++
 		n.births[b] = 1000 + n.born
 	}
-	name, dir := cmp.Or(p.Name, "python3"), fmt.Sprintf("proc/%d/", p.PID)
+	name := cmp.Or(p.Name, "python3")
+	dir := fmt.Sprintf("proc/%d/", p.PID)
 	return map[string]string{
 		dir + "cgroup":  "0::" + b.cgroup + "\n",
 		dir + "stat":    fmt.Sprintf("%d (%.15s) S 1 %s%d%s\n", p.PID, name, strings.Repeat("0 ", 17), n.births[b], strings.Repeat(" 0", 30)),

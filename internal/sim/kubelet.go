@@ -114,7 +114,8 @@ func (s *Scenario) kubeletReplies() *kubeletReplies {
 		}
 		c := &podresources.ContainerResources{Name: w.Container}
 		for _, h := range w.Holds {
-			c.Devices, taken = append(c.Devices, s.pluginDevices(h, taken, max(h.Replicas, 1))...), taken+max(h.Replicas, 1)
+			c.Devices = append(c.Devices, s.pluginDevices(h, taken, max(h.Replicas, 1))...)
+			taken = taken + max(h.Replicas, 1)
 			if s.Kubelet.IDs == "dra" {
 				c.DynamicResources = append(c.DynamicResources, &podresources.DynamicResource{
 					ClaimResources: []*podresources.ClaimResource{{DriverName: "gpu.nvidia.com", PoolName: s.Name, DeviceName: s.draName(h)}},
@@ -151,12 +152,16 @@ func (s *Scenario) draName(h Hold) string {
 // pluginDevices returns count ids of a device, each in an entry of its own, as the kubelet does.
 func (s *Scenario) pluginDevices(h Hold, first, count int) (devices []*podresources.ContainerDevices) {
 	in, _, mig := s.instanceOf(h)
-	id, separator, shared := s.UUID(h.GPU), "::", s.GPUs[h.GPU].Replicas > 0
+	id := s.UUID(h.GPU)
+	separator := "::"
+	shared := s.GPUs[h.GPU].Replicas > 0
 	switch s.Kubelet.IDs {
 	case "dra":
 		return nil
 	case "hami":
-		id, separator, shared = s.UUID(0), "-", true
+		id = s.UUID(0)
+		separator = "-"
+		shared = true
 	case "gke":
 		if id, separator = fmt.Sprint("nvidia", h.GPU), "/vgpu"; mig {
 			id += fmt.Sprint("/gi", in.ID)

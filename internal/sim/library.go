@@ -51,7 +51,8 @@ func compile(folder string, more ...string) ([]byte, error) {
 func run(dir, program string, arguments ...string) (string, error) {
 	cmd := exec.CommandContext(context.Background(), program, arguments...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", program, err, &stderr)

@@ -52,10 +52,12 @@ func hopperGPM() map[int]float64 {
 		20: 64, 21: 512, 50: 9, 60: 3600, 61: 1800,
 	}
 	for engine := range 7 {
-		ids[30+engine], ids[40+engine] = float64(10+engine), float64(20+engine)
+		ids[30+engine] = float64(10 + engine)
+		ids[40+engine] = float64(20 + engine)
 	}
 	for link := range 18 {
-		ids[62+2*link], ids[63+2*link] = 200, 100
+		ids[62+2*link] = 200
+		ids[63+2*link] = 100
 	}
 	return ids
 }

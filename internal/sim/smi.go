@@ -100,7 +100,8 @@ func (s *Scenario) XML() string {
 }
 
 func (s *Scenario) smiGPU(i int) smiGPU {
-	g, m := &s.GPUs[i], models[s.GPUs[i].Model]
+	g := &s.GPUs[i]
+	m := models[s.GPUs[i].Model]
 	x := smiGPU{
 		UUID: s.UUID(i), BusID: busID(i), Name: m.name, Architecture: m.architecture, Values: s.values(i, m), Fields: map[int]float64{},
 		Limit: m.peakWatts, Retires: m.retiresPages,
@@ -108,10 +109,12 @@ func (s *Scenario) smiGPU(i int) smiGPU {
 	for _, f := range append(m.fields(s.driver()), g.Fields...) {
 		x.Fields[int(f.ID)] = f.Value
 	}
-	busy, used := g.Load.Share, map[int]int{}
+	busy := g.Load.Share
+	used := map[int]int{}
 	for _, p := range s.processesOn(i) {
 		_, weight := g.instanceOf(p)
-		busy, p.Name = busy+weight*p.Load.Share, cmp.Or(p.Name, "python3")
+		busy = busy + weight*p.Load.Share
+		p.Name = cmp.Or(p.Name, "python3")
 		used[p.Instance] += p.MemoryMiB
 		x.Processes = append(x.Processes, p)
 	}
@@ -122,6 +125,7 @@ func (s *Scenario) smiGPU(i int) smiGPU {
 		}
 	}
 	x.Free = x.Values["memory_total"] - x.Values["memory_reserved"] - x.Values["memory_used"]
-	x.Percent, x.Watts = 100*busy, m.idleWatts+busy*(m.peakWatts-m.idleWatts)
+	x.Percent = 100 * busy
+	x.Watts = m.idleWatts + busy*(m.peakWatts-m.idleWatts)
 	return x
 }

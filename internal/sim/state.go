@@ -50,7 +50,8 @@ func (w *stateWriter) faults(faults []Fault) {
 func (s *Scenario) driver() string { return cmp.Or(s.Driver, "580.65.06") }
 
 func (n *Node) state(now float64) ([]byte, error) {
-	s, w := &n.Scenario, &stateWriter{}
+	s := &n.Scenario
+	w := &stateWriter{}
 	if s.Driver != "none" {
 		fmt.Fprintln(w, "value driver", s.driver())
 	}
@@ -162,7 +163,8 @@ func (s *Scenario) values(i int, m model) map[string]float64 {
 }
 
 func (n *Node) writeGPU(w *stateWriter, i int, m model) {
-	s, g := &n.Scenario, &n.Scenario.GPUs[i]
+	s := &n.Scenario
+	g := &n.Scenario.GPUs[i]
 	fmt.Fprintln(w, "gpu", s.UUID(i), n.resets[i].at)
 	fmt.Fprintf(w, "value name %s\nvalue serial 165000000%04d\nvalue vbios 96.00.74.00.01\nvalue bus_id %s\n", m.name, i, busID(i))
 	w.flag("lost", g.Lost)
@@ -208,7 +210,8 @@ func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	// Each instance takes as many slots as it has slices, so there are empty ones in between.
 	slot := 0
 	for _, in := range g.MIG {
-		parts, profile := max(in.ComputeInstances, 1), fmt.Sprintf("%dg.%dgb", in.Slices, migMemory(in.Slices)>>30)
+		parts := max(in.ComputeInstances, 1)
+		profile := fmt.Sprintf("%dg.%dgb", in.Slices, migMemory(in.Slices)>>30)
 		if parts > 1 {
 			profile = fmt.Sprintf("%dc.%s", in.Slices/parts, profile)
 		}

@@ -35,7 +35,8 @@ func TestCgroupsOfRealHosts(t *testing.T) {
 	}](t, fixture.External(t, "cgroups.json"))
 	require.NotEmpty(t, file.Cases)
 	for _, c := range file.Cases {
-		w, got := c.Want, workload.ParseCgroup(c.Content)
+		w := c.Want
+		got := workload.ParseCgroup(c.Content)
 		assert.Equal(t, w.Kind == "slurm" && strings.Contains(c.Content, "/step_"), got.Step != "", c.Name)
 		assert.Equal(t, workload.Cgroup{UID: w.UID, Step: got.Step, Identity: workload.Identity{
 			Kind: workload.Kind(strings.Replace(w.Kind, "none", "host", 1)), Runtime: w.Runtime, PodUID: w.PodUID, ContainerID: w.ContainerID,

@@ -62,14 +62,16 @@ func (l *level) add(name string, value float64) {
 func (l *level) report(prefix string) {
 	for _, name := range l.names {
 		v := l.values[name]
-		first, last := min(v[0], v[1], v[2]), min(v[len(v)-1], v[len(v)-2], v[len(v)-3])
+		first := min(v[0], v[1], v[2])
+		last := min(v[len(v)-1], v[len(v)-2], v[len(v)-3])
 		target(fmt.Sprintf("%s: %s, from %.3g", prefix, name, first), last, first*1.05+1, "")
 	}
 }
 
 // The collector refuses an interval under 200 ms, so this runs the receiver in process, with its real worker.
 func TestSoak(t *testing.T) {
-	run, factory := harness.New(t, sim.Crowd(16)), nvidiagpureceiver.NewFactory()
+	run := harness.New(t, sim.Crowd(16))
+	factory := nvidiagpureceiver.NewFactory()
 	cfg := factory.CreateDefaultConfig()
 	require.NoError(t, run.Config("collection_interval: 8ms").Unmarshal(cfg))
 	var scrapes, ends atomic.Int64
@@ -108,7 +110,8 @@ func TestSoakOfTheBuiltCollector(t *testing.T) {
 		t.Skip("it needs -soak-built")
 	}
 	run := harness.New(t, sim.Crowd(16))
-	s, l := startCollector(t, run, "collection_interval: 200ms"), level{values: map[string][]float64{}}
+	s := startCollector(t, run, "collection_interval: 200ms")
+	l := level{values: map[string][]float64{}}
 	churn(run, &s.scrapes, func() {
 		u := s.usage()
 		l.add("anonymous MiB", u.Anonymous/mib)

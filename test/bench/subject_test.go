@@ -81,7 +81,8 @@ func startPeer(t *testing.T, library string, interval time.Duration) *subject {
 	cmd := exec.CommandContext(t.Context(), *peer, "--collect.backend=nvml", "--collect.compute-apps", "--web.listen-address="+address)
 	cmd.Env = append(append(os.Environ(), shipped...), "LD_LIBRARY_PATH="+filepath.Dir(library))
 	require.NoError(t, cmd.Start())
-	s, done := &subject{t: t, pid: cmd.Process.Pid}, make(chan struct{})
+	s := &subject{t: t, pid: cmd.Process.Pid}
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		client := &http.Client{Transport: &http.Transport{DisableCompression: true}}
@@ -142,15 +143,19 @@ func measure(warmUp, scrapes int64, subjects ...*subject) []cost {
 	for _, s := range subjects {
 		s.await(warmUp)
 	}
-	costs, before, first := make([]cost, len(subjects)), make([]usage.Usage, len(subjects)), make([]int64, len(subjects))
+	costs := make([]cost, len(subjects))
+	before := make([]usage.Usage, len(subjects))
+	first := make([]int64, len(subjects))
 	for i, s := range subjects {
 		s.await(1)
-		before[i], first[i] = s.usage(), s.scrapes.Load()
+		before[i] = s.usage()
+		first[i] = s.scrapes.Load()
 	}
 	for subjects[0].scrapes.Load() < first[0]+scrapes {
 		for i, s := range subjects {
 			s.await(1)
-			u, n := s.usage(), float64(s.scrapes.Load()-first[i])
+			u := s.usage()
+			n := float64(s.scrapes.Load() - first[i])
 			costs[i] = cost{
 				milliseconds: (u.CPU - before[i].CPU).Seconds() * 1000 / n, read: (u.Read - before[i].Read) / n, points: float64(s.points.Load()),
 				anonymous: max(costs[i].anonymous, u.Anonymous), pss: max(costs[i].pss, u.PSS),

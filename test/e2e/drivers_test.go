@@ -28,7 +28,8 @@ func TestThrottleTimersAreFoundOnEachDriver(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			hot := sim.GPU{Model: "h100", Fields: []sim.Field{{ID: id, Wide: true, Value: 9e12, PerSecond: 0.25e9}}}
 			c := collector(t, sim.Scenario{Driver: driver, GPUs: []sim.GPU{hot}}).Start("")
-			first, last := c.Next(), c.After(2*time.Second)
+			first := c.Next()
+			last := c.After(2 * time.Second)
 			assert.InDelta(t, 0.25, last.Rate(first, c.GPU(0), ".throttle.time", ".throttle.reason=sw_thermal"), 0.03)
 		})
 	}
@@ -37,7 +38,8 @@ func TestThrottleTimersAreFoundOnEachDriver(t *testing.T) {
 func TestPowerCapTimeCountsOnlyWhileTheGPUIsBusy(t *testing.T) {
 	capped := []sim.Field{{ID: 74, Wide: true, PerSecond: 0.6e9}}
 	c := collector(t, sim.Scenario{GPUs: []sim.GPU{{Model: "t4", Fields: capped}, {Model: "t4", Fields: capped, Load: sim.Load{Share: 1}}}}).Start("")
-	first, last := c.Next(), c.After(2*time.Second)
+	first := c.Next()
+	last := c.After(2 * time.Second)
 	last.Expect(0, c.GPU(0), ".throttle.time", ".throttle.reason=power_cap")
 	assert.InDelta(t, 0.6, last.Rate(first, c.GPU(1), ".throttle.time", ".throttle.reason=power_cap"), 0.05)
 }
@@ -63,7 +65,8 @@ func TestProcessUseIsWholeInEveryScrape(t *testing.T) {
 		"RTX PRO 6000":               {Function: "nvmlDeviceGetProcessUtilization", Action: "error", Argument: notSupported},
 	} {
 		t.Run(name, func(t *testing.T) {
-			a, b := pod("a", sim.Process{PID: 10, Load: sim.Load{Share: 0.2}}), pod("b", sim.Process{PID: 11, Load: sim.Load{Share: 0.6}})
+			a := pod("a", sim.Process{PID: 10, Load: sim.Load{Share: 0.2}})
+			b := pod("b", sim.Process{PID: 11, Load: sim.Load{Share: 0.6}})
 			c := collector(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", Faults: []sim.Fault{fault}}}, Workloads: []sim.Workload{a, b}})
 			c.Start("").Settled()
 			for range 6 {

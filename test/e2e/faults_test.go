@@ -107,7 +107,8 @@ var faults = map[string]fault{
 	},
 	"version mismatch": {
 		inject: func(s *sim.Scenario) {
-			s.Driver, s.Faults = "590.48.01", []sim.Fault{{Function: "nvmlInit_v2", Action: "error", Argument: 18}}
+			s.Driver = "590.48.01"
+			s.Faults = []sim.Fault{{Function: "nvmlInit_v2", Action: "error", Argument: 18}}
 		},
 		shows: noDriver("Finish the driver upgrade"),
 	},
@@ -126,7 +127,9 @@ var faults = map[string]fault{
 	},
 	"early 535": {
 		inject: func(s *sim.Scenario) {
-			s.Driver, s.WideProcesses, s.Hidden = "535.54.03", true, []string{"nvmlDeviceGetRunningProcessDetailList"}
+			s.Driver = "535.54.03"
+			s.WideProcesses = true
+			s.Hidden = []string{"nvmlDeviceGetRunningProcessDetailList"}
 		},
 		relink: true, atStart: true, shows: logs("garbles it"),
 	},
@@ -153,7 +156,8 @@ type trial struct {
 func (tr *trial) until(what string, ok func(harness.Scrape) bool) harness.Scrape {
 	return tr.c.Until(what, func(s harness.Scrape) bool {
 		for g, w := range tr.c.Scenario.Workloads {
-			id, watts := tr.c.GPU(g), 400.0
+			id := tr.c.GPU(g)
+			watts := 400.0
 			if g == 1 {
 				watts = 230
 			}
@@ -214,7 +218,8 @@ func (tr *trial) untilBlamed(interval time.Duration) {
 	}
 	s := tr.until("the faulty GPUs alone have failed", isolated)
 	assert.Less(tr.t, s.Time.Sub(began), 2*interval+time.Duration(len(tr.blamed))*(callTimeout+restart))
-	replaced, probed := tr.c.Logged("Replacing the NVML worker"), s.Time.Add(3*time.Second)
+	replaced := tr.c.Logged("Replacing the NVML worker")
+	probed := s.Time.Add(3 * time.Second)
 	assert.LessOrEqual(tr.t, replaced, len(tr.blamed))
 	tr.until("they have been probed", func(s harness.Scrape) bool {
 		assert.True(tr.t, isolated(s))
@@ -272,7 +277,10 @@ func TestRepartitioningBetweenScrapesMixesNoInstances(t *testing.T) {
 	r := harness.New(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 4}}}}, Workloads: []sim.Workload{w}})
 	r.Collector("").Settled().Expect(0.9, r.GPU(0)+"/gi1", ".mig.sm.utilization")
 
-	r.Change(func(s *sim.Scenario) { s.GPUs[0].MIG, s.Workloads = []sim.Instance{{ID: 1, Slices: 7}}, nil })
+	r.Change(func(s *sim.Scenario) {
+		s.GPUs[0].MIG = []sim.Instance{{ID: 1, Slices: 7}}
+		s.Workloads = nil
+	})
 	id := r.GPU(0) + "/gi1"
 	s := r.Until("the new instance is measured", func(s harness.Scrape) bool {
 		return s.Resources[id].Has(".mig.profile=7g.80gb") && s.Has(id, ".mig.sm.utilization")

@@ -53,7 +53,8 @@ func TestReloadLeaksNothing(t *testing.T) {
 	c := collector(t, sim.Scenario{GPUs: h100s(1), Kubelet: sim.Kubelet{IDs: "nvidia"}, Workloads: []sim.Workload{pod("a")}})
 	api := c.APIServer()
 	api.Put(pod("a"), "{}")
-	c.Logs, c.Environment = true, api.Environment
+	c.Logs = true
+	c.Environment = api.Environment
 	// Its idle connections to the test would count among the descriptors.
 	c.Extra = "exporters: {otlp_http: {keepalive: {idle_conn_timeout: 1ms}}}"
 	descriptors := func() int {
@@ -104,7 +105,8 @@ func TestWhilePausedTheDriverIsClosedAndNothingFails(t *testing.T) {
 	assert.Len(t, c.Until("it is paused", paused).Points, 5)
 	assert.Empty(t, c.Workers())
 	c.Change(func(s *sim.Scenario) {
-		s.Driver, s.GPUs[1] = "590.48.01", sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}
+		s.Driver = "590.48.01"
+		s.GPUs[1] = sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 7}}}
 	})
 	c.After(3 * time.Second)
 	assert.Empty(t, c.Workers())
@@ -141,7 +143,8 @@ func TestGPUThatTheKernelAddsGetsANewWorker(t *testing.T) {
 
 func TestLogsPipelineWorksAlone(t *testing.T) {
 	c := collector(t, sim.Scenario{GPUs: h100s(1), Workloads: []sim.Workload{pod("a", sim.Process{PID: 10})}, LogCalls: true})
-	c.Logs, c.Extra = true, "service: {pipelines: {metrics: {receivers: [otlp]}}}\nreceivers: {otlp: {protocols: {http: {endpoint: '"+harness.FreeAddress(t)+"'}}}}"
+	c.Logs = true
+	c.Extra = "service: {pipelines: {metrics: {receivers: [otlp]}}}\nreceivers: {otlp: {protocols: {http: {endpoint: '" + harness.FreeAddress(t) + "'}}}}"
 	c.Start("")
 	called := func(function string) bool {
 		calls, _ := c.Calls()
@@ -159,7 +162,8 @@ func TestLogsPipelineWorksAlone(t *testing.T) {
 
 func TestCollectorReportsOnTheReceiver(t *testing.T) {
 	c := collector(t, sim.Scenario{GPUs: h100s(1), Driver: "none", Kubelet: sim.Kubelet{IDs: "nvidia"}})
-	check, metrics := harness.FreeAddress(t), harness.FreeAddress(t)
+	check := harness.FreeAddress(t)
+	metrics := harness.FreeAddress(t)
 	c.Arguments = []string{"--feature-gates=+extension.healthcheck.useComponentStatus"}
 	c.Extra = fmt.Sprintf(`
 extensions:
@@ -192,7 +196,8 @@ service:
 
 func TestShippedQueueLosesNoScrapeToAnOutageAndARestart(t *testing.T) {
 	c := collector(t, sim.Scenario{GPUs: h100s(1)})
-	c.Files, c.Environment = []string{"deploy/collector/to-otlp.yaml"}, []string{"STATE_DIRECTORY=" + t.TempDir()}
+	c.Files = []string{"deploy/collector/to-otlp.yaml"}
+	c.Environment = []string{"STATE_DIRECTORY=" + t.TempDir()}
 	// The debug exporter, which has no queue, counts the scrapes that were taken.
 	c.Extra = "exporters: {debug: {sampling_initial: 1000}}\nservice: {pipelines: {metrics: {exporters: [otlp_http, debug]}}, telemetry: {logs: {sampling: {enabled: false}}}}"
 	taken := func() int { return c.Logged(`"resource metrics"`) }
@@ -200,7 +205,8 @@ func TestShippedQueueLosesNoScrapeToAnOutageAndARestart(t *testing.T) {
 	c.Start("")
 	eventually(t, "scrapes are queued", func() bool { return taken() >= 6 })
 	c.End(syscall.SIGTERM)
-	queued, restarted := taken(), time.Now()
+	queued := taken()
+	restarted := time.Now()
 
 	c.Down.Store(false)
 	c.Start("")

@@ -97,7 +97,8 @@ func entry(second int, function nvml.Function, answer nvml.Answer) recording.Ent
 }
 
 func (r row) readings(second int) []recording.Entry {
-	used, free := uint64(r["memory_used_bytes"]), uint64(r["memory_free_bytes"])
+	used := uint64(r["memory_used_bytes"])
+	free := uint64(r["memory_free_bytes"])
 	sample := nvml.Sample{Stamp: uint64(second+1000) * 1e6, Bits: uint64(r["gpu_util_pct"])}
 	return []recording.Entry{
 		entry(second, nvml.GetUtilizationRates, nvml.Answer{Rates: nvml.Rates{GPU: uint32(r["gpu_util_pct"]), Memory: uint32(r["memory_util_pct"])}}),

@@ -37,7 +37,8 @@ type expectedGPU struct {
 }
 
 func (want *expectedGPU) check(t *testing.T, s harness.Scrape, index int) {
-	id, minor := want.UUID, ""
+	id := want.UUID
+	minor := ""
 	if want.Minor != nil {
 		minor = strconv.Itoa(*want.Minor)
 	}

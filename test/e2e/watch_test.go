@@ -51,12 +51,14 @@ func hamiSpec(uuid string, mebibytes, cores int) string {
 
 func TestContainerKnownFourWaysIsOneRecordAndItsAnnotationWins(t *testing.T) {
 	w := pod("a", sim.Process{PID: 10, GPU: 1, MemoryMiB: 100, Load: sim.Load{Share: 0.2}})
-	w.Holds, w.Slices = []sim.Hold{{GPU: 1}}, []sim.Slice{{GPU: 1, MemoryMiB: 4096, Cores: 30}}
+	w.Holds = []sim.Hold{{GPU: 1}}
+	w.Slices = []sim.Slice{{GPU: 1, MemoryMiB: 4096, Cores: 30}}
 	c, api := watching(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: h100s(2), Workloads: []sim.Workload{w}})
 	api.Put(w, hamiSpec(c.GPU(1), 4096, 30))
 	c.Start(watchPods + "point_attributes: [k8s.pod.label.team]")
 	check := func() {
-		s, id := c.Settled(), harness.Pod(c.GPU(1), w)
+		s := c.Settled()
+		id := harness.Pod(c.GPU(1), w)
 		assert.Len(t, s.Select("", info), 1)
 		s.Expect(100*mib, id, ".workload.memory.usage", "k8s.pod.label.team=vision")
 		s.Expect(4096*mib, id, memoryLimit)
@@ -80,7 +82,8 @@ func TestXGPUShowsFromItsAllocationUntilItsPodFinishesAndOutlastsAnOutage(t *tes
 	c.Start(watchPods).Settled().Absent("", info)
 
 	api.Put(w, spec(`"annotations": {"volcano.sh/vgpu-ids-new": "`+c.GPU(0)+`,NVIDIA,2048,0:;"}`, `"volcano.sh/vgpu-number": "1"`))
-	before, id := c.Settled(), harness.Pod(c.GPU(0), w)
+	before := c.Settled()
+	id := harness.Pod(c.GPU(0), w)
 	before.Expect(1, id, info, ".sharing.provider=volcano", "container.id="+w.ContainerID())
 	before.Expect(2048*mib, id, memoryLimit)
 	before.Expect(0, id, ".workload.memory.usage")
@@ -103,7 +106,8 @@ func TestXGPUShowsFromItsAllocationUntilItsPodFinishesAndOutlastsAnOutage(t *tes
 }
 
 func TestCCEXGPUIsPendingUntilItsProcessesShowItsGPUs(t *testing.T) {
-	spread, fraction := pod("spread"), pod("fraction", sim.Process{PID: 20, GPU: 2})
+	spread := pod("spread")
+	fraction := pod("fraction", sim.Process{PID: 20, GPU: 2})
 	c, api := watching(t, sim.Scenario{GPUs: h100s(3), Workloads: []sim.Workload{spread, fraction}})
 	api.Put(spread, spec(`"labels": {"volcano.sh/gpu-num": "2"}`, `"volcano.sh/gpu-mem.128Mi": "64", "volcano.sh/gpu-core.percentage": "50"`))
 	api.Put(fraction, spec("", `"nvidia.com/gpu": "0.33"`))
@@ -126,7 +130,8 @@ func TestCCEXGPUIsPendingUntilItsProcessesShowItsGPUs(t *testing.T) {
 }
 
 func TestKAIFractionsAreSharesWithoutLimitsAndTheReservationHoldsNothing(t *testing.T) {
-	half, sized := pod("half"), pod("sized")
+	half := pod("half")
+	sized := pod("sized")
 	reservation := sim.Workload{Namespace: "kai-resource-reservation", Pod: "r", Container: "main", Holds: []sim.Hold{{GPU: 1}}}
 	c, api := watching(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "nvidia"}, GPUs: h100s(2), Workloads: []sim.Workload{half, sized, reservation}})
 	for w, annotation := range map[*sim.Workload]string{

@@ -37,7 +37,8 @@ func (s simulatedLoader) set(process sim.Process, gpm map[int]float64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.r.Change(func(scenario *sim.Scenario) {
-		scenario.Workloads[0].Processes[s.pid-1], scenario.GPUs[0].GPM = process, gpm
+		scenario.Workloads[0].Processes[s.pid-1] = process
+		scenario.GPUs[0].GPM = gpm
 	})
 	s.r.Write("bin $(x)/report.xml", s.r.Scenario.XML())
 	s.r.Write("bin $(x)/dmon", dmon(gpm))
@@ -49,7 +50,8 @@ func (s simulatedLoader) run(l load, started func()) loadResult {
 	if l.Hold > 0 {
 		p.Load.Share = (l.Until - l.From) / l.Period
 	} else if l.Period > 0 {
-		p.Load.On, p.Load.Off = seconds(l.Until), seconds(l.Period-l.Until)
+		p.Load.On = seconds(l.Until)
+		p.Load.Off = seconds(l.Period - l.Until)
 	}
 	s.set(p, pipes[l.Kind])
 	began := time.Now()

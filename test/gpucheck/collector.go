@@ -62,11 +62,14 @@ func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bo
 	sink := httptest.NewServer(http.HandlerFunc(r.receive))
 	cmd := exec.CommandContext(ctx, c.collector, "--config", fmt.Sprintf(collectorConfig, c.interval, c.root, c.library, sink.URL))
 	var log bytes.Buffer
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), "GOMAXPROCS=1"), &log, time.Second
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
+	cmd.Stderr = &log
+	cmd.WaitDelay = time.Second
 	dir, err := os.MkdirTemp("", "gpu-check")
 	if err == nil && unprivileged && os.Geteuid() == 0 {
 		// The bundle may be where only root can reach it.
-		cmd.Path, cmd.SysProcAttr = filepath.Join(dir, "otelcol-gpu"), &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+		cmd.Path = filepath.Join(dir, "otelcol-gpu")
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 		program, readErr := os.ReadFile(c.collector)
 		err = errors.Join(readErr, os.WriteFile(cmd.Path, program, 0o755), os.Chmod(cmd.Path, 0o755), os.Chmod(dir, 0o755))
 	}
@@ -140,7 +143,8 @@ func text(attributes pcommon.Map, names ...string) (joined string) {
 func scrapeOf(metrics pmetric.Metrics, uuid string) scrape {
 	s := scrape{Values: map[quantity]float64{}, Processes: map[int]map[quantity]float64{}}
 	for _, rm := range metrics.ResourceMetrics().All() {
-		resource, into := rm.Resource().Attributes(), s.Values
+		resource := rm.Resource().Attributes()
+		into := s.Values
 		pid, isProcess := resource.Get("process.pid")
 		switch {
 		case text(resource, "service.instance.id") == uuid:
@@ -175,6 +179,7 @@ func (s *scrape) add(into map[quantity]float64, m pmetric.Metric) {
 		variant := text(p.Attributes(), "hw.gpu.task", "nvidia.gpu.pipe.type", "network.io.direction", "hw.sensor_location",
 			"error.type", "hw.state", "nvidia.gpu.throttle.reason", "nvidia.gpu.health.reason", "nvidia.gpu.xid.code")
 		into[quantity(strings.TrimSpace(m.Name()+" "+variant))] = p.DoubleValue() + float64(p.IntValue())
-		s.Time, s.Device.Driver = p.Timestamp().AsTime(), s.Device.Driver+text(p.Attributes(), "hw.driver_version")
+		s.Time = p.Timestamp().AsTime()
+		s.Device.Driver = s.Device.Driver + text(p.Attributes(), "hw.driver_version")
 	}
 }

@@ -131,10 +131,12 @@ func (c *check) gatherWatched(ctx context.Context) error {
 		}
 	}
 	last, lastErr := r.after(ctx, time.Now())
-	c.evidence.Answers, c.evidence.BusySeconds = append(c.evidence.Answers, endLongWindow()), increase(first, last, busyTime)
+	c.evidence.Answers = append(c.evidence.Answers, endLongWindow())
+	c.evidence.BusySeconds = increase(first, last, busyTime)
 	// A sandbox may not tell what a process costs.
 	if after, afterErr := usage.Of(usage.Family(r.pid)...); beforeErr == nil && afterErr == nil {
-		c.evidence.Cost, c.evidence.Scrapes = after, len(r.between(first.Time, last.Time))-1
+		c.evidence.Cost = after
+		c.evidence.Scrapes = len(r.between(first.Time, last.Time)) - 1
 		c.evidence.Cost.CPU -= before.CPU
 	}
 	return errors.Join(err, lastErr)

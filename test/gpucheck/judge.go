@@ -176,11 +176,14 @@ func (j *judgment) compareXML(name string) {
 	}
 	r := row{fail, name + ": identity as in the XML", identity(p.After.Device), identity(p.Reported.Device)}
 	if r.got == r.want && p.After.Device.UUID != "" && p.After.Device.UUID == p.Reported.Device.UUID {
-		r.verdict, r.got, r.want = pass, "the same", ""
+		r.verdict = pass
+		r.got = "the same"
+		r.want = ""
 	}
 	j.rows = append(j.rows, r)
 	for _, a := range againstXML {
-		check, want := fmt.Sprintf("%s: %s as in the XML", name, a.quantity), p.Reported.Reading.Values[a.field]
+		check := fmt.Sprintf("%s: %s as in the XML", name, a.quantity)
+		want := p.Reported.Reading.Values[a.field]
 		// An idle GPU steps down its clocks and power while it is being read.
 		if margin := a.part*want.V + a.amount; !want.OK {
 			j.rows = append(j.rows, row{skip, check, "", "nvidia-smi has none"})
@@ -215,7 +218,8 @@ func (j *judgment) compareDmon(name string) {
 
 func printRows(out io.Writer, e *evidence, rows []row) {
 	fmt.Fprintf(out, "%s, driver %s\n\n", e.Device.Name, e.Device.Driver)
-	w, counts := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), map[verdict]int{}
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	counts := map[verdict]int{}
 	fmt.Fprintln(w, "RESULT\tCHECK\tCOLLECTOR\tEXPECTED")
 	for _, r := range rows {
 		counts[r.verdict]++

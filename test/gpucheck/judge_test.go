@@ -135,7 +135,9 @@ func TestOnlyWhatTheHostCannotShowIsSkipped(t *testing.T) {
 	delete(e.Phases[matmul].Scrapes[0].Values, tensor)
 	assert.Equal(t, []string{"matmul: tensor"}, verdicts(e, fail))
 
-	e.Device.Architecture, e.Log, e.OnlyRoot = "ampere", "the collector has its own PID namespace", "no such user"
+	e.Device.Architecture = "ampere"
+	e.Log = "the collector has its own PID namespace"
+	e.OnlyRoot = "no such user"
 	delete(e.Phases, nonRoot)
 	assert.Empty(t, verdicts(e, fail))
 	assert.Subset(t, verdicts(e, skip), []string{"matmul: tensor", split, nonRoot})

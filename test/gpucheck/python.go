@@ -33,7 +33,8 @@ type python struct {
 
 func startPython(ctx context.Context, program, uuid string) (loader, error) {
 	cmd := exec.CommandContext(ctx, program, "-c", loadsScript)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CUDA_VISIBLE_DEVICES="+uuid), os.Stderr
+	cmd.Env = append(os.Environ(), "CUDA_VISIBLE_DEVICES="+uuid)
+	cmd.Stderr = os.Stderr
 	orders, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -26,7 +26,9 @@ func (c *check) ask(ctx context.Context, q question, during string) func() answe
 	ctx, cancel := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, "/proc/self/exe", c.evidence.Device.UUID, c.library)
 	var out, errs bytes.Buffer
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), questionVariable+"="+string(q)), &out, &errs
+	cmd.Env = append(os.Environ(), questionVariable+"="+string(q))
+	cmd.Stdout = &out
+	cmd.Stderr = &errs
 	input, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -80,7 +82,8 @@ var printedEntries = regexp.MustCompile(`^(id (8|37|47|51|96|97|100|166|212|255|
 func printAnswers(out io.Writer, e *evidence) {
 	for _, a := range e.Answers {
 		fmt.Fprintf(out, "\n%s, during %s: %s\n", a.Question, a.During, a.Error)
-		long, printed := a.Question == everyID || a.Question == everyField, 0
+		long := a.Question == everyID || a.Question == everyField
+		printed := 0
 		for _, entry := range a.Entries {
 			if long && !printedEntries.MatchString(entry.Name) || printed == 60 {
 				continue

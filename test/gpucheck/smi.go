@@ -59,7 +59,8 @@ func (c *check) query(ctx context.Context) (xml string, result gpu.Result, err e
 // dmonMeans returns the mean of each column of nvidia-smi dmon, by its heading. The first rows of GPM columns are "-".
 func dmonMeans(output string) map[string]float64 {
 	var headings []string
-	means, counts := map[string]float64{}, map[string]float64{}
+	means := map[string]float64{}
+	counts := map[string]float64{}
 	for line := range strings.Lines(output) {
 		fields := strings.Fields(strings.TrimPrefix(line, "#"))
 		if strings.HasPrefix(line, "#") && slices.Contains(fields, "gpu") {

@@ -85,7 +85,8 @@ func (a *APIServer) state() ([]podEvent, bool) {
 }
 
 func (a *APIServer) serve(w http.ResponseWriter, request *http.Request) {
-	query, encoder := request.URL.Query(), json.NewEncoder(w)
+	query := request.URL.Query()
+	encoder := json.NewEncoder(w)
 	assert.Equal(a.run.t, "/api/v1/pods spec.nodeName="+a.run.Scenario.Name, request.URL.Path+" "+query.Get("fieldSelector"))
 	w.Header().Set("Content-Type", "application/json")
 	events, down := a.state()

@@ -80,7 +80,8 @@ service:
 	}
 	var arguments []string
 	for _, file := range c.Files {
-		conf, arguments = confmap.New(), append(arguments, "--config", fixture.Path(c.t, file))
+		conf = confmap.New()
+		arguments = append(arguments, "--config", fixture.Path(c.t, file))
 	}
 	require.NoError(c.t, conf.Merge(confmap.NewFromStringMap(map[string]any{"receivers::nvidia_gpu": c.Config(config).ToStringMap()})))
 	require.NoError(c.t, conf.Merge(ParseYAML(c.t, c.Extra)))
@@ -90,10 +91,14 @@ service:
 	require.NoError(c.t, os.WriteFile(path, text, 0o600))
 
 	cmd := exec.CommandContext(context.Background(), c.Program, slices.Concat(arguments, []string{"--config", path}, c.Arguments)...)
-	cmd.Stdout, cmd.Stderr, cmd.Env = &c.log, &c.log, slices.Concat(os.Environ(), []string{"OTLP_ENDPOINT=" + c.sink.URL}, c.Environment)
+	cmd.Stdout = &c.log
+	cmd.Stderr = &c.log
+	cmd.Env = slices.Concat(os.Environ(), []string{"OTLP_ENDPOINT=" + c.sink.URL}, c.Environment)
 	require.NoError(c.t, cmd.Start())
 	exited := make(chan struct{})
-	c.Process, c.exited, c.last = cmd.Process, exited, Scrape{}
+	c.Process = cmd.Process
+	c.exited = exited
+	c.last = Scrape{}
 	go func() {
 		_ = cmd.Wait() // Tests kill it too.
 		close(exited)

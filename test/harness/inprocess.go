@@ -34,7 +34,8 @@ func init() {
 // InProcess starts the receiver in the test's own process, where the race detector sees it.
 func (r *Run) InProcess(config string) *Run {
 	r.t.Helper()
-	ctx, factory := context.Background(), nvidiagpureceiver.NewFactory()
+	ctx := context.Background()
+	factory := nvidiagpureceiver.NewFactory()
 	cfg := factory.CreateDefaultConfig()
 	require.NoError(r.t, r.Config(config).Unmarshal(cfg))
 	require.NoError(r.t, confmap.Validate(cfg))

@@ -99,7 +99,8 @@ func flatten(t testing.TB, metrics pmetric.Metrics) Scrape {
 				if dp.Flags().NoRecordedValue() {
 					s.Ends = append(s.Ends, p)
 				} else {
-					s.Points, s.Resources[id] = append(s.Points, p), resource
+					s.Points = append(s.Points, p)
+					s.Resources[id] = resource
 				}
 			}
 		}
@@ -195,6 +196,7 @@ func (s Scrape) Absent(id string, names ...string) {
 // Rate is how fast a counter has grown since an earlier scrape, per second.
 func (s Scrape) Rate(since Scrape, id, name string, attributes ...string) float64 {
 	s.t.Helper()
-	before, after := since.Point(id, name, attributes...), s.Point(id, name, attributes...)
+	before := since.Point(id, name, attributes...)
+	after := s.Point(id, name, attributes...)
 	return (after.Value - before.Value) / after.Time.Sub(before.Time).Seconds()
 }

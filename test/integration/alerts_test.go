@@ -17,13 +17,15 @@ import (
 // The rules' unit tests have made-up series. This shows that the collector's own have the labels that alerts look for.
 func TestAlertsBeginOnTheCollectorsOwnSeries(t *testing.T) {
 	full := container("serving", "full", sim.Process{PID: 1, MemoryMiB: 4 << 10})
-	full.Slices, full.Holds = []sim.Slice{{MemoryMiB: 4 << 10}}, []sim.Hold{{}}
+	full.Slices = []sim.Slice{{MemoryMiB: 4 << 10}}
+	full.Holds = []sim.Hold{{}}
 	hot := sim.GPU{Model: "h100", Values: map[string]float64{"throttle": 0x40}}
 	c := startCluster(t, false, "rule_files: ["+fixture.Path(t, "deploy/prometheus/alerts.yaml")+"]", clusterConfig,
 		harness.New(t, sim.Scenario{Name: "ill", Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: []sim.GPU{hot, {Model: "h100"}}, Workloads: []sim.Workload{full}}),
 		harness.New(t, sim.Scenario{Name: "dead", GPUs: []sim.GPU{{Model: "t4"}, {Model: "t4"}, {Model: "t4", Lost: true}}}),
 		harness.New(t, sim.Scenario{Name: "empty"}))
-	ill, dead := c.nodes[0], c.nodes[1]
+	ill := c.nodes[0]
+	dead := c.nodes[1]
 	ill.Settled()
 	ill.Change(func(s *sim.Scenario) { s.GPUs[1].Lost = true })
 	c.expect(3, 0, `node:nvidia_gpu_devices:sum{host_name="dead"}`)

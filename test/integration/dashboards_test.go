@@ -61,11 +61,15 @@ func threeNodes(t *testing.T) []*harness.Run {
 		return sim.Process{PID: pid, GPU: gpu, Instance: instance, MemoryMiB: gib << 10, Load: sim.Load{Share: share}}
 	}
 	xgpu := container("serving", "web-5d9c7b8f6-x2k4q", busy(1, 0, 0, 12, 0.3))
-	xgpu.Slices, xgpu.Holds = []sim.Slice{{MemoryMiB: 40 << 10, Cores: 50}}, []sim.Hold{{}}
+	xgpu.Slices = []sim.Slice{{MemoryMiB: 40 << 10, Cores: 50}}
+	xgpu.Holds = []sim.Hold{{}}
 	small := container("serving", "small", busy(2, 1, 0, 4, 0.4))
-	small.Slices, small.Holds = []sim.Slice{{GPU: 1, MemoryMiB: 4 << 10}}, []sim.Hold{{GPU: 1}}
-	trainer, part := container("training", "llm-0", busy(1, 0, 0, 60, 0.75)), container("training", "part", busy(2, 1, 1, 10, 1))
-	trainer.Holds, part.Holds = []sim.Hold{{}}, []sim.Hold{{GPU: 1, Instance: 1}}
+	small.Slices = []sim.Slice{{GPU: 1, MemoryMiB: 4 << 10}}
+	small.Holds = []sim.Hold{{GPU: 1}}
+	trainer := container("training", "llm-0", busy(1, 0, 0, 60, 0.75))
+	part := container("training", "part", busy(2, 1, 1, 10, 1))
+	trainer.Holds = []sim.Hold{{}}
+	part.Holds = []sim.Hold{{GPU: 1, Instance: 1}}
 	job := sim.Workload{
 		SlurmJob: "7", SlurmStep: "batch", Processes: []sim.Process{busy(1, 0, 0, 8, 0.25)},
 		Environment: []string{"SLURM_JOB_ID=7", "SLURM_JOB_ACCOUNT=physics", "SLURM_JOB_GPUS=0"},
@@ -169,7 +173,8 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 	byBothRoutes(t, func(t *testing.T, scraped bool) {
 		paths, rules := shippedRules(t)
 		c := startCluster(t, scraped, "rule_files: ["+strings.Join(paths, ", ")+"]", clusterConfig, threeNodes(t)...)
-		xgpuNode, big := c.nodes[0], c.nodes[1]
+		xgpuNode := c.nodes[0]
+		big := c.nodes[1]
 		began := c.nodes[2].Next().Time
 		big.Settled()
 		big.Change(func(s *sim.Scenario) { s.GPUs[3].Xids = []sim.Xid{{Code: 48}} })
@@ -184,7 +189,10 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 			}
 		}
 
-		xgpuNode.Change(func(s *sim.Scenario) { s.Workloads[0].Restarts, s.Workloads[0].Processes[0].PID = 1, 9 })
+		xgpuNode.Change(func(s *sim.Scenario) {
+			s.Workloads[0].Restarts = 1
+			s.Workloads[0].Processes[0].PID = 9
+		})
 		xgpuNode.Settled()
 		c.expectFigures()
 
@@ -193,7 +201,10 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 		xgpuNode.End(syscall.SIGKILL)
 		killed := time.Now()
 		xgpuNode.Rest()
-		xgpuNode.Change(func(s *sim.Scenario) { s.Driver, s.GPUs[0].Resets = "590.48.01", 1 })
+		xgpuNode.Change(func(s *sim.Scenario) {
+			s.Driver = "590.48.01"
+			s.GPUs[0].Resets = 1
+		})
 		xgpuNode.Start(clusterConfig).Settled()
 		down := time.Since(killed).Seconds()
 		c.expect(6, 0, `count(DCGM_FI_DEV_GPU_TEMP{DCGM_FI_DRIVER_VERSION="590.48.01"})`)
@@ -211,7 +222,8 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 }
 
 func TestRulesPassTheirUnitTests(t *testing.T) {
-	dir, promtool := fixture.Path(t, "deploy/prometheus"), fixture.Built(t, "tools/promtool")
+	dir := fixture.Path(t, "deploy/prometheus")
+	promtool := fixture.Built(t, "tools/promtool")
 	tests, err := filepath.Glob(filepath.Join(dir, "*_test.yaml"))
 	require.NoError(t, err)
 	require.Len(t, tests, 3)

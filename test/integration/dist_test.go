@@ -19,7 +19,8 @@ import (
 )
 
 func TestTarballUnpackedElsewhereDoesTheJob(t *testing.T) {
-	dist, dir := fixture.Path(t, "_build/dist"), t.TempDir()
+	dist := fixture.Path(t, "_build/dist")
+	dir := t.TempDir()
 	archive, _, _ := strings.Cut(command(t, dist, nil, "sha256sum", "--check", "SHA256SUMS"), ":")
 	command(t, dir, nil, "tar", "--extract", "--strip-components=1", "--file", filepath.Join(dist, archive))
 

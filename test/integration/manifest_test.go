@@ -23,7 +23,8 @@ import (
 func command(t *testing.T, dir string, environment []string, program string, arguments ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), program, arguments...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), environment...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), environment...)
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return strings.TrimSpace(string(out))
@@ -31,7 +32,8 @@ func command(t *testing.T, dir string, environment []string, program string, arg
 
 // The receiver is fetched by git, as committed, with its public URL redirected to this checkout.
 func TestManifestInTheREADMEBuildsAWorkingCollector(t *testing.T) {
-	checkout, dir := fixture.Path(t, "."), t.TempDir()
+	checkout := fixture.Path(t, ".")
+	dir := t.TempDir()
 	readme, err := os.ReadFile(filepath.Join(checkout, "README.md"))
 	require.NoError(t, err)
 	manifest := regexp.MustCompile("(?s)```yaml\n(# manifest.yaml\n.*?)```").FindSubmatch(readme)

@@ -54,9 +54,11 @@ func startCluster(t *testing.T, scraped bool, prometheusConfig, receiverConfig s
 		node := &harness.Collector{Run: run, Files: []string{"deploy/collector/to-prometheus.yaml"}, Environment: []string{"PROMETHEUS_URL=http://" + c.address}}
 		exporter := "otlp_http/prometheus"
 		if scraped {
-			targets, exporter = append(targets, harness.FreeAddress(t)), "prometheus"
+			targets = append(targets, harness.FreeAddress(t))
+			exporter = "prometheus"
 			_, port, _ := strings.Cut(targets[len(targets)-1], ":")
-			node.Files, node.Environment = []string{"deploy/collector/host.yaml"}, []string{"PORT=" + port}
+			node.Files = []string{"deploy/collector/host.yaml"}
+			node.Environment = []string{"PORT=" + port}
 		}
 		node.Extra = "exporters: {otlp_http: {endpoint: '${env:OTLP_ENDPOINT}', sending_queue: {num_consumers: 1}}}\n" +
 			"service: {pipelines: {metrics: {exporters: [otlp_http, " + exporter + "]}}}"
@@ -68,7 +70,8 @@ func startCluster(t *testing.T, scraped bool, prometheusConfig, receiverConfig s
 		"scrape_configs: [{job_name: gpu, honor_labels: true, static_configs: [{targets: [%s]}]}]\n%s", strings.Join(targets, ", "), prometheusConfig)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
 	cmd := exec.CommandContext(t.Context(), fixture.Built(t, "tools/prometheus"), "--web.enable-otlp-receiver", "--web.listen-address="+c.address, "--log.level=warn")
-	cmd.Dir, cmd.Stderr = dir, t.Output()
+	cmd.Dir = dir
+	cmd.Stderr = t.Output()
 	require.NoError(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() }) // The test's context has killed it.
 	require.Eventually(t, func() bool { _, err := c.query("up"); return err == nil }, harness.Timeout, 100*time.Millisecond)

@@ -48,7 +48,9 @@ func TestPrometheusKeepsEverySeriesAndSumsAreRight(t *testing.T) {
 		}
 		sums(1500, 0.7, 4)
 		small.Change(func(s *sim.Scenario) {
-			s.Workloads[0].Restarts, s.Workloads[0].Processes[0].PID, s.Workloads[0].Processes[0].MemoryMiB = 1, 5, 150
+			s.Workloads[0].Restarts = 1
+			s.Workloads[0].Processes[0].PID = 5
+			s.Workloads[0].Processes[0].MemoryMiB = 150
 		})
 		sums(1550, 0.7, 4)
 		small.Change(func(s *sim.Scenario) { s.Workloads = s.Workloads[:2] })
@@ -84,7 +86,8 @@ func (c *cluster) holdsExactly(t *assert.CollectT, points []harness.Point) {
 	found, err := c.query(`{__name__=~"hw_.+|nvidia_.+"}`)
 	require.NoError(t, err)
 	for _, s := range found {
-		id, name := s.labels["instance"], s.labels["__name__"]
+		id := s.labels["instance"]
+		name := s.labels["__name__"]
 		for label := range s.labels {
 			if addedLabels.MatchString(label) {
 				delete(s.labels, label)

@@ -17,7 +17,8 @@ import (
 
 func TestPodHoldsItsGPUUntilItIsDeleted(t *testing.T) {
 	withAndWithoutWatch(t, func(t *testing.T, run *harness.Run) {
-		held, free := run.GPU(0), run.GPU(1)
+		held := run.GPU(0)
+		free := run.GPU(1)
 		offer(t, wholeGPU, held, free)
 		trainer := pod{name: "trainer", limits: map[string]int{wholeGPU: 1}}.run(t)
 
@@ -57,7 +58,8 @@ func TestTimeSlicedShareIsReplicasHeldOverReplicasOffered(t *testing.T) {
 func TestAllocationTimeOutlastsAKubeletRestart(t *testing.T) {
 	withAndWithoutWatch(t, func(t *testing.T, run *harness.Run) {
 		const allocationTime = ".workload.allocation.time"
-		n, gpu := theNode(t), run.GPU(0)
+		n := theNode(t)
+		gpu := run.GPU(0)
 		devices := offer(t, wholeGPU, gpu, run.GPU(1))
 		trainer := pod{name: "trainer", limits: map[string]int{wholeGPU: 1}}.run(t)
 		id := trainer.on(gpu)

@@ -44,7 +44,8 @@ func startServer(ready func() error, program string, arguments ...string) (*serv
 	}
 	defer log.Close()
 	s := &server{cmd: exec.CommandContext(context.Background(), program, arguments...), exited: make(chan struct{})}
-	s.cmd.Stdout, s.cmd.Stderr = log, log
+	s.cmd.Stdout = log
+	s.cmd.Stderr = log
 	if err := s.cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -83,7 +84,8 @@ func output(input, program string, arguments ...string) (string, error) {
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, arguments...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s: %w: %s", cmd, err, &stderr)

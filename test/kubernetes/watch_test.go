@@ -30,7 +30,8 @@ func TestOnlyChosenPodLabelsBecomeAttributes(t *testing.T) {
 func TestHAMiAnnotationGivesTheGPUAndLimitsWithNoProcess(t *testing.T) {
 	run := simulateGPUs(t)
 	// HAMi's scheduler chooses the GPU. The id that the kubelet hands out may be another GPU's, as it is here.
-	other, gpu := run.GPU(0), run.GPU(1)
+	other := run.GPU(0)
+	gpu := run.GPU(1)
 	offer(t, wholeGPU, append(replicas(other, "-", 10), replicas(gpu, "-", 10)...)...)
 	notebook := pod{
 		name: "notebook", limits: map[string]int{wholeGPU: 1},

@@ -98,9 +98,12 @@ func drawClaims(t *rapid.T, uuid string, mig bool) (claims []allocation.Claim) {
 		}
 		switch rapid.IntRange(0, 2).Draw(t, "mode") {
 		case 1:
-			c.Mode, c.Share = allocation.TimeSlicing, gpu.Some(0.25)
+			c.Mode = allocation.TimeSlicing
+			c.Share = gpu.Some(0.25)
 		case 2:
-			c.Mode, c.Authority, c.Limits = allocation.XGPU, allocation.FromFolder, allocation.NewLimits(8*gib, 50)
+			c.Mode = allocation.XGPU
+			c.Authority = allocation.FromFolder
+			c.Limits = allocation.NewLimits(8*gib, 50)
 			c.Slots = gpu.Some([]allocation.Slot{{PID: n + 5, Memory: gpu.Some(8 * gib * share(t)), Compute: gpu.Some(share(t))}})
 		}
 		claims = append(claims, c)
@@ -129,7 +132,8 @@ func replay(history []scrape) (records [][]account.GPU) {
 	var ledger account.State
 	var merger allocation.State
 	for n, s := range history {
-		now, health := time.Unix(int64(10*n), 0), map[string]gpu.Health{}
+		now := time.Unix(int64(10*n), 0)
+		health := map[string]gpu.Health{}
 		for _, r := range s.results {
 			if health[r.Device.UUID] = gpu.Healthy; r.Fault == gpu.NoFault {
 				ledger.AddReading(now, account.Observation{Device: r.Device, Reading: &r.Reading, Owners: owners()})
@@ -146,14 +150,18 @@ func replay(history []scrape) (records [][]account.GPU) {
 
 func TestUseNeverExceedsItsDevice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		energy, busy := map[string]float64{}, map[string]float64{}
+		energy := map[string]float64{}
+		busy := map[string]float64{}
 		for _, g := range slices.Concat(replay(drawHistory(t))...) {
 			id := g.Device.UUID
-			energy[id], busy[id] = max(energy[id], g.Totals.Get(gpu.Energy).Sum), max(busy[id], g.Totals.Get(gpu.Busy).Sum)
+			energy[id] = max(energy[id], g.Totals.Get(gpu.Energy).Sum)
+			busy[id] = max(busy[id], g.Totals.Get(gpu.Busy).Sum)
 			var compute, memory, seconds, joules float64
 			for _, w := range g.Workloads {
-				compute, memory = compute+w.Compute.V, memory+w.Memory.V
-				seconds, joules = seconds+w.ComputeSeconds.V, joules+w.Joules.V
+				compute = compute + w.Compute.V
+				memory = memory + w.Memory.V
+				seconds = seconds + w.ComputeSeconds.V
+				joules = joules + w.Joules.V
 			}
 			require.LessOrEqual(t, compute, g.Busy.Or(gpu.Some(1.0)).V+margin)
 			require.LessOrEqual(t, memory, g.Values[gpu.MemoryUsed].V)
@@ -192,7 +200,8 @@ func TestNodeFiguresAreTheSumsOfGPUFigures(t *testing.T) {
 			var total, used, limit float64
 			var count int
 			for _, g := range gpus {
-				total, used = total+g.Values[gpu.MemoryTotal].V, used+g.Values[gpu.MemoryUsed].V
+				total = total + g.Values[gpu.MemoryTotal].V
+				used = used + g.Values[gpu.MemoryUsed].V
 				for _, w := range g.Workloads {
 					if limit += w.Limits.Memory.V; w.Limits.Memory.OK {
 						count++
@@ -236,13 +245,15 @@ func shuffled[T any](random *rand.Rand, list []T) []T {
 
 func TestOrderOfInputsChangesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		history, random := drawHistory(t), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "order"), 0))
+		history := drawHistory(t)
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "order"), 0))
 		var mixed []scrape
 		for _, s := range history {
 			s = scrape{shuffled(random, s.results), shuffled(random, s.claims)}
 			for i := range s.results {
 				r := &s.results[i].Reading
-				r.Processes, r.Samples = shuffled(random, r.Processes), shuffled(random, r.Samples)
+				r.Processes = shuffled(random, r.Processes)
+				r.Samples = shuffled(random, r.Samples)
 			}
 			mixed = append(mixed, s)
 		}

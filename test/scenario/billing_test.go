@@ -22,7 +22,8 @@ func TestTimeSlicedPodsAreChargedTheirUseAndAnExclusiveHolderEverything(t *testi
 	owner := withAllocations(pod("owner", sim.Process{PID: 20, GPU: 1, Load: load(0.3)}), sim.Hold{GPU: 1})
 	scenario.Workloads = append(scenario.Workloads, owner)
 	r := start(t, scenario, "")
-	before, s := r.Settled(), r.After(2*time.Second)
+	before := r.Settled()
+	s := r.After(2 * time.Second)
 
 	for i, used := range loads {
 		id := harness.Pod(r.GPU(0), scenario.Workloads[i])
@@ -43,15 +44,19 @@ func TestTimeSlicedPodsAreChargedTheirUseAndAnExclusiveHolderEverything(t *testi
 }
 
 func TestAWorkloadIsOneContainerOnOneGPU(t *testing.T) {
-	main, sidecar := withAllocations(pod("pair", sim.Process{PID: 1, GPU: 8, MemoryMiB: 1}), sim.Hold{GPU: 8}), pod("pair", sim.Process{PID: 2, GPU: 8, MemoryMiB: 2})
-	sidecar.Container, sidecar.Holds = "sidecar", main.Holds
+	main := withAllocations(pod("pair", sim.Process{PID: 1, GPU: 8, MemoryMiB: 1}), sim.Hold{GPU: 8})
+	sidecar := pod("pair", sim.Process{PID: 2, GPU: 8, MemoryMiB: 2})
+	sidecar.Container = "sidecar"
+	sidecar.Holds = main.Holds
 	big := pod("big")
 	scenario := sim.Scenario{Kubelet: nvidiaPlugin}
 	for g := range 8 {
 		scenario.GPUs = append(scenario.GPUs, sim.GPU{Model: "h100"})
-		big.Holds, big.Processes = append(big.Holds, sim.Hold{GPU: g}), append(big.Processes, sim.Process{PID: 10, GPU: g, MemoryMiB: 100 + g})
+		big.Holds = append(big.Holds, sim.Hold{GPU: g})
+		big.Processes = append(big.Processes, sim.Process{PID: 10, GPU: g, MemoryMiB: 100 + g})
 	}
-	scenario.GPUs, scenario.Workloads = append(scenario.GPUs, sim.GPU{Model: "t4", Replicas: 2}), []sim.Workload{main, sidecar, big}
+	scenario.GPUs = append(scenario.GPUs, sim.GPU{Model: "t4", Replicas: 2})
+	scenario.Workloads = []sim.Workload{main, sidecar, big}
 	r := start(t, scenario, "")
 	s := r.Settled()
 	assert.Len(t, s.Select("", info), 2+8)
@@ -70,7 +75,8 @@ func TestRestartedContainerKeepsItsSeries(t *testing.T) {
 	r.Change(func(s *sim.Scenario) { s.Workloads[0].Processes = nil })
 	r.Settled()
 	r.Change(func(s *sim.Scenario) {
-		s.Workloads[0].Restarts, s.Workloads[0].Processes = 1, []sim.Process{{PID: 11, Load: load(0.5)}}
+		s.Workloads[0].Restarts = 1
+		s.Workloads[0].Processes = []sim.Process{{PID: 11, Load: load(0.5)}}
 	})
 	s := r.Settled()
 	after := s.Select(id, ".workload.compute.time")[0]
@@ -109,7 +115,8 @@ func TestJobThatLivesForThreeScrapesIsBilledForThem(t *testing.T) {
 }
 
 func TestIdleHolderReadsZeroAndATrespasserIsUnmanaged(t *testing.T) {
-	idle, trespasser := withAllocations(pod("idle"), sim.Hold{}), withAllocations(pod("other", sim.Process{PID: 10, MemoryMiB: 5, Load: load(0.5)}), sim.Hold{GPU: 1})
+	idle := withAllocations(pod("idle"), sim.Hold{})
+	trespasser := withAllocations(pod("other", sim.Process{PID: 10, MemoryMiB: 5, Load: load(0.5)}), sim.Hold{GPU: 1})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100", "h100", "h100")}, "")
 	free := r.Settled()
 	r.Change(func(s *sim.Scenario) { s.Workloads = []sim.Workload{idle} })
@@ -144,7 +151,9 @@ func TestMIGJobIsChargedForItsInstanceOnly(t *testing.T) {
 	half := withAllocations(pod("half", sim.Process{PID: 11, Instance: 2, MemoryMiB: 200, Load: load(1)}), sim.Hold{Instance: 2, ComputeInstance: 1})
 	g := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 4, ComputeInstances: 2}}}
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{g}, Workloads: []sim.Workload{job, half}}, "")
-	before, s, id := r.Settled(), r.After(2*time.Second), harness.Pod(r.GPU(0)+"/gi1", job)
+	before := r.Settled()
+	s := r.After(2 * time.Second)
+	id := harness.Pod(r.GPU(0)+"/gi1", job)
 	s.Expect(0.5*0.9*3/7, id, compute)
 	s.Expect(0.5*0.9, id, ".workload.sm.utilization")
 	assert.InEpsilon(t, 3.0/7, s.Rate(before, id, heldTime), 0.1)
@@ -161,7 +170,8 @@ func TestMPSServerIsNotChargedForItsClients(t *testing.T) {
 	b := withAllocations(pod("b", sim.Process{PID: 11, MemoryMiB: 200, Lists: "M"}), sim.Hold{})
 	server := pod("mps", sim.Process{PID: 12, Name: "nvidia-cuda-mps-server", MemoryMiB: 30, Load: load(0.6)})
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{{Model: "h100", Replicas: 2}}, Workloads: []sim.Workload{a, b, server}}, "")
-	s, g := r.Settled(), r.GPU(0)
+	s := r.Settled()
+	g := r.GPU(0)
 	s.Expect(100*mib, harness.Pod(g, a), memory)
 	s.Expect(200*mib, harness.Pod(g, b), memory)
 	s.Expect(1, harness.Pod(g, a), info, ".sharing.mode=mps")
@@ -169,7 +179,9 @@ func TestMPSServerIsNotChargedForItsClients(t *testing.T) {
 	s.Absent(harness.Pod(g, a), compute)
 
 	r.Change(func(s *sim.Scenario) {
-		s.Workloads[0].Processes[0].Load, s.Workloads[1].Processes[0].Load, s.Workloads[2].Processes[0].Load = load(0.2), load(0.4), load(0)
+		s.Workloads[0].Processes[0].Load = load(0.2)
+		s.Workloads[1].Processes[0].Load = load(0.4)
+		s.Workloads[2].Processes[0].Load = load(0)
 	})
 	r.Settled().Expect(0.4, harness.Pod(g, b), compute)
 }
@@ -187,7 +199,8 @@ func TestWithoutTheHostsPIDsHoldersAndLedgersAreStillReported(t *testing.T) {
 	s.Absent(harness.Pod(r.GPU(1), sharer), memory, compute)
 
 	r.Change(func(s *sim.Scenario) {
-		s.Kubelet.IDs, s.Workloads = "hami", []sim.Workload{withAllocations(xgpu, sim.Hold{GPU: 2})}
+		s.Kubelet.IDs = "hami"
+		s.Workloads = []sim.Workload{withAllocations(xgpu, sim.Hold{GPU: 2})}
 	})
 	s = r.Settled()
 	s.Expect(300*mib, harness.Pod(r.GPU(2), xgpu), memory)
@@ -199,7 +212,8 @@ func TestProcessesGetResourcesOfTheirOwnWhenAskedFor(t *testing.T) {
 	w := pod("a", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.1)}, sim.Process{PID: 11, Name: "ffmpeg", MemoryMiB: 200, Load: load(0.3)})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{w}},
 		"metrics: {nvidia.gpu.process.memory.usage: {enabled: true}, nvidia.gpu.process.compute.utilization: {enabled: true}}")
-	s, id := r.Settled(), harness.Pod(r.GPU(0), w)+"/11"
+	s := r.Settled()
+	id := harness.Pod(r.GPU(0), w) + "/11"
 	s.Expect(200*mib, id, ".process.memory.usage")
 	s.Expect(0.3, id, ".process.compute.utilization")
 	assert.True(t, s.Resources[id].Has("process.pid=11", "process.executable.name=ffmpeg", "process.owner="+sim.UserName, "container.id="+w.ContainerID()))
@@ -210,7 +224,8 @@ func TestHolderIsBilledOnAGPUThatHasLostItsComputeFigureToMIG(t *testing.T) {
 	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("a100")}, "")
 	r.Settled()
 	r.Change(func(s *sim.Scenario) {
-		s.GPUs[0].MIG, s.Workloads = []sim.Instance{{ID: 1, Slices: 7}}, []sim.Workload{w}
+		s.GPUs[0].MIG = []sim.Instance{{ID: 1, Slices: 7}}
+		s.Workloads = []sim.Workload{w}
 	})
 	before := r.Settled()
 	assert.InEpsilon(t, 1, r.After(2*time.Second).Rate(before, harness.Pod(r.GPU(0)+"/gi1", w), heldTime), 0.1)

@@ -34,7 +34,8 @@ func TestScrapeMakesFewCallsAndNoneThatSleeps(t *testing.T) {
 
 // allocationsInAScrape is the fewest that the whole process makes from one scrape to the next.
 func allocationsInAScrape(t *testing.T, containers int) float64 {
-	r, factory := harness.New(t, sim.Crowd(containers)), nvidiagpureceiver.NewFactory()
+	r := harness.New(t, sim.Crowd(containers))
+	factory := nvidiagpureceiver.NewFactory()
 	cfg := factory.CreateDefaultConfig()
 	require.NoError(t, r.Config("kubernetes: {pod_resources_socket: ''}").Unmarshal(cfg))
 	counts := make(chan uint64, 100)
@@ -56,7 +57,8 @@ func allocationsInAScrape(t *testing.T, containers int) float64 {
 	for range 6 {
 		select {
 		case count := <-counts:
-			fewest, last = min(fewest, count-last), count
+			fewest = min(fewest, count-last)
+			last = count
 		case <-time.After(harness.Timeout):
 			require.FailNow(t, "no whole scrape came")
 		}
@@ -66,7 +68,9 @@ func allocationsInAScrape(t *testing.T, containers int) float64 {
 
 // It counts the whole process, so it is not parallel.
 func TestAllocationsAreBoundedForEachGPUAndContainer(t *testing.T) {
-	none, few, many := allocationsInAScrape(t, 0), allocationsInAScrape(t, 40), allocationsInAScrape(t, 160)
+	none := allocationsInAScrape(t, 0)
+	few := allocationsInAScrape(t, 40)
+	many := allocationsInAScrape(t, 160)
 	assert.Less(t, none/8, 1050.0)
 	assert.Less(t, (few-none)/40, 350.0)
 	assert.Less(t, (many-few)/120, 350.0)

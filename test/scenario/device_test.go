@@ -36,7 +36,9 @@ func TestDeviceValuesAreInBaseUnits(t *testing.T) {
 		},
 		Workloads: []sim.Workload{{Processes: []sim.Process{{PID: 10, MemoryMiB: 20 << 10, Load: load(0.5)}}}},
 	}, "{cluster_name: prod, resource_attributes: {hw.serial_number: {enabled: true}}}")
-	s, h100, t4 := r.Settled(), r.GPU(0), r.GPU(1)
+	s := r.Settled()
+	h100 := r.GPU(0)
+	t4 := r.GPU(1)
 
 	assert.Equal(t, harness.Attributes{
 		"service.name": "nvidia_gpu", "service.namespace": "prod", "service.instance.id": h100, "host.name": "node",
@@ -105,7 +107,8 @@ func TestThrottleTimersAreFoundOnEachDriverBranch(t *testing.T) {
 			r := start(t, sim.Scenario{Driver: driver, GPUs: []sim.GPU{{Model: "h100", Load: load(1), Fields: []sim.Field{
 				{ID: 74, Wide: true, Value: 9e12, PerSecond: 0.5e9}, {ID: id, Wide: true, PerSecond: 0.25e9}, {ID: id + 2, PerSecond: 1e9},
 			}}}}, "")
-			first, last := r.Next(), r.After(2*time.Second)
+			first := r.Next()
+			last := r.After(2 * time.Second)
 			assert.Less(t, first.Value(r.GPU(0), ".throttle.time", ".throttle.reason=power_cap"), 5.0)
 			assert.InDelta(t, 0.5, last.Rate(first, r.GPU(0), ".throttle.time", ".throttle.reason=power_cap"), 0.05)
 			assert.InDelta(t, 0.25, last.Rate(first, r.GPU(0), ".throttle.time", ".throttle.reason=sw_thermal"), 0.03)
@@ -156,7 +159,8 @@ func TestOlderAndNewerFunctionsStandInForMissingOnes(t *testing.T) {
 		"nvmlDeviceGetFieldValues", "nvmlDeviceGetMemoryInfo_v2", "nvmlDeviceGetTemperature",
 		"nvmlDeviceGetCurrentClocksEventReasons", "nvmlGpmMetricsGet",
 	}}, "")
-	s, id := r.Settled(), r.GPU(0)
+	s := r.Settled()
+	id := r.GPU(0)
 	s.Expect(400, id, "hw.power")
 	s.Expect(700, id, ".power.limit")
 	s.Expect(80*gib, id, "hw.gpu.memory.limit")

@@ -33,7 +33,8 @@ func TestEveryGPMMetric(t *testing.T) {
 		Model: "h100", Load: load(0.5), Fields: []sim.Field{{ID: 91, Value: 72}},
 		GPM: map[int]float64{51: 31, 100: 10, 101: 20, 160: 70, 162: 80, 164: 90, 167: 33, 214: 30, 476: 40},
 	}}}, optInGPM)
-	first, id := r.Settled(), r.GPU(0)
+	first := r.Settled()
+	id := r.GPU(0)
 	s := r.After(2 * time.Second)
 
 	s.Expect(0.5, id, ".graphics_engine.utilization")
@@ -98,7 +99,8 @@ func TestOneSecondOnOneOffReadsAHalf(t *testing.T) {
 }
 
 func TestLongIntervalIsCoveredBeyondTheDriversMemory(t *testing.T) {
-	early, late := pod("early", sim.Process{PID: 10, Load: load(1)}), pod("late", sim.Process{PID: 11})
+	early := pod("early", sim.Process{PID: 10, Load: load(1)})
+	late := pod("late", sim.Process{PID: 11})
 	r := start(t, sim.Scenario{GPUs: gpus("t4"), Workloads: []sim.Workload{early, late}}, "collection_interval: 16s")
 	first := r.Next()
 	time.Sleep(2 * time.Second)
@@ -116,7 +118,8 @@ func TestBadGPMEntryCostsOnlyItself(t *testing.T) {
 		Model: "h100", Load: load(0.5), GPM: map[int]float64{1: math.NaN(), 3: 4294967295, 11: -1},
 		Faults: []sim.Fault{{Function: "gpm/5", Action: "error", Argument: 999}, {Function: "gpm/10", Action: "skip"}},
 	}}}, "")
-	s, id := r.Settled(), r.GPU(0)
+	s := r.Settled()
+	id := r.GPU(0)
 	s.Absent(id, ".graphics_engine.utilization", ".sm.occupancy", ".tensor_pipe.utilization", ".memory_interface.utilization")
 	assert.False(t, s.Has(id, ".pipe.utilization", ".pipe.type=fp64"))
 	s.Expect(0.45, id, ".sm.utilization")
@@ -156,7 +159,9 @@ func TestMIGInstances(t *testing.T) {
 	a := pod("a", sim.Process{PID: 10, Instance: 2, MemoryMiB: 1000, Load: load(1)}, sim.Process{PID: 12, GPU: 1, Instance: 2, MemoryMiB: 5, Load: load(1)})
 	b := pod("b", sim.Process{PID: 11, Instance: 5, MemoryMiB: 2000, Load: load(0.5)})
 	r := start(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", MIG: layout}, {Model: "a100", MIG: layout}}, Workloads: []sim.Workload{a, b}}, "")
-	s, gpuID, big := r.Settled(), r.GPU(0), r.GPU(0)+"/gi2"
+	s := r.Settled()
+	gpuID := r.GPU(0)
+	big := r.GPU(0) + "/gi2"
 
 	assert.True(t, s.Resources[big].Has(".mig.profile=3g.40gb", ".mig.instance_id=2", ".uuid="+gpuID))
 	s.Expect(40*gib, big, ".mig.memory.limit", "hw.id="+gpuID, ".mig.instance_id=2")

@@ -102,7 +102,8 @@ func TestFabricIsReadOnOlderDriversToo(t *testing.T) {
 		t.Run(driver, func(t *testing.T) {
 			nodeGPUs := []sim.GPU{{Model: "h100", Values: map[string]float64{"fabric_health": 2}}, {Model: "h100"}, {Model: "t4"}}
 			r := start(t, sim.Scenario{Driver: driver, Hidden: hidden, GPUs: nodeGPUs}, "")
-			s, reason := r.Settled(), ".health.reason=fabric_unhealthy"
+			s := r.Settled()
+			reason := ".health.reason=fabric_unhealthy"
 			s.Expect(1, r.GPU(0), ".health.issue", reason)
 			s.Expect(0, r.GPU(1), ".health.issue", reason)
 			assert.False(t, s.Has(r.GPU(2), ".health.issue", reason))
@@ -170,7 +171,8 @@ func TestStormOfXidsIsCountedInFullAndReportedInFewRecords(t *testing.T) {
 	raise(r, 0, sim.Xid{Code: 13, Count: 5})
 	r.Until("they are counted", func(s harness.Scrape) bool { return s.Is(10_005, r.GPU(0), ".xid.errors", ".xid.code=13") })
 	r.Stop()
-	total, records := 0, r.Events(xid, ".xid.code=13")
+	total := 0
+	records := r.Events(xid, ".xid.code=13")
 	for _, e := range records {
 		count, _ := strconv.Atoi(e.Attributes["nvidia.gpu.xid.count"])
 		total += count

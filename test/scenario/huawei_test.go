@@ -40,13 +40,16 @@ func TestHuaweisDriverPoliciesBecomeTheMetrics(t *testing.T) {
 
 func TestFlexaiFilesGiveLimitsAndGPUs(t *testing.T) {
 	t.Parallel()
-	w, bad, gone := pod("a", sim.Process{PID: 10, GPU: 1, MemoryMiB: 512}), pod("bad"), pod("gone")
+	w := pod("a", sim.Process{PID: 10, GPU: 1, MemoryMiB: 512})
+	bad := pod("bad")
+	gone := pod("gone")
 	r := harness.New(t, sim.Scenario{GPUs: gpus("t4", "t4"), Workloads: []sim.Workload{w, bad}})
 	for owner, limits := range map[*sim.Workload]string{&w: "UsedMem:2048\nUsedCores:20\n", &bad: "UsedMem:-1\n", &gone: "UsedMem:1\nUsedCores:0\n"} {
 		r.Write("etc/xpu/"+owner.PodUID()+"/main/vgpu.config", limits)
 		r.Write("etc/xpu/"+owner.PodUID()+"/main/vgpu-ids.config", r.GPU(0)+"-3\n"+r.GPU(1)+"-0\n")
 	}
-	s, id := r.InProcess("").Settled(), harness.Pod(r.GPU(1), w)
+	s := r.InProcess("").Settled()
+	id := harness.Pod(r.GPU(1), w)
 	s.Expect(2, "node", ".node.xgpu.count")
 	s.Expect(0.25, id, ".workload.memory.limit_utilization")
 	s.Expect(0.2, id, ".workload.compute.limit")

@@ -29,15 +29,18 @@ func TestEachPluginsIDsLeadToTheirDevices(t *testing.T) {
 	t.Parallel()
 	for ids, provider := range map[string]string{"nvidia": "kubelet", "gke": "kubelet", "dra": "dra"} {
 		t.Run(ids, func(t *testing.T) {
-			whole, part := withAllocations(pod("whole"), sim.Hold{GPU: 1}), withAllocations(pod("part"), sim.Hold{GPU: 2, Instance: 5})
-			a, b := withAllocations(pod("a"), sim.Hold{GPU: 3, Replicas: 2}), withAllocations(pod("b"), sim.Hold{GPU: 3, Replicas: 2})
+			whole := withAllocations(pod("whole"), sim.Hold{GPU: 1})
+			part := withAllocations(pod("part"), sim.Hold{GPU: 2, Instance: 5})
+			a := withAllocations(pod("a"), sim.Hold{GPU: 3, Replicas: 2})
+			b := withAllocations(pod("b"), sim.Hold{GPU: 3, Replicas: 2})
 			split := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 5, Slices: 2}}}
 			// Reversed, a GPU's index is not its minor number.
 			r := start(t, sim.Scenario{
 				Kubelet: sim.Kubelet{IDs: ids}, Reversed: true, Workloads: []sim.Workload{whole, part, a, b},
 				GPUs: []sim.GPU{{Model: "h100"}, {Model: "h100"}, split, {Model: "t4", Replicas: 4}},
 			}, "")
-			s, by := r.Settled(), ".sharing.provider="+provider
+			s := r.Settled()
+			by := ".sharing.provider=" + provider
 			s.Expect(1, harness.Pod(r.GPU(1), whole), info, ".sharing.mode=exclusive", by)
 			s.Expect(1, harness.Pod(r.GPU(2)+"/gi5", part), info, ".sharing.mode=mig", by)
 			s.Expect(2.0/7, harness.Pod(r.GPU(2)+"/gi5", part), share)
@@ -86,7 +89,10 @@ func TestFinishedPodsFolderHoldsNothing(t *testing.T) {
 	job := withAllocations(withXGPUs(pod("job", sim.Process{PID: 10}), sim.Slice{MemoryMiB: 8192}), sim.Hold{})
 	r := start(t, sim.Scenario{Kubelet: sim.Kubelet{IDs: "hami"}, GPUs: gpus("h100"), Workloads: []sim.Workload{job}}, "")
 	r.Settled().Expect(1, "node", ".node.xgpu.count")
-	r.Change(func(s *sim.Scenario) { s.Workloads[0].Holds, s.Workloads[0].Processes = nil, nil })
+	r.Change(func(s *sim.Scenario) {
+		s.Workloads[0].Holds = nil
+		s.Workloads[0].Processes = nil
+	})
 	r.Settled().Expect(0, "node", ".node.xgpu.count")
 	r.Change(func(s *sim.Scenario) { s.Kubelet.Fault = "down" })
 	r.Settled().Expect(0, "node", ".node.xgpu.count")
@@ -98,7 +104,8 @@ func TestKubeletOutageCostsOnlyWhatIsFree(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			w := withAllocations(pod("idle"), sim.Hold{})
 			r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{w}}, "timeout: 1s")
-			before, id := r.Settled(), harness.Pod(r.GPU(0), w)
+			before := r.Settled()
+			id := harness.Pod(r.GPU(0), w)
 			r.Change(func(s *sim.Scenario) { s.Kubelet.Fault = fault })
 			s := r.Until("the outage is logged", func(s harness.Scrape) bool {
 				s.Expect(1, id, share)
@@ -151,7 +158,8 @@ func TestWithoutLogFoldersAHolderIsKnownByItsNames(t *testing.T) {
 	w := withAllocations(pod("train", sim.Process{PID: 10, MemoryMiB: 9, Load: load(0.5)}), sim.Hold{})
 	r := harness.New(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100"), Workloads: []sim.Workload{w}})
 	require.NoError(t, os.RemoveAll(filepath.Join(r.Root, "var/log")))
-	s, id := r.InProcess("").After(time.Second), r.GPU(0)+"/pod/ml_train/main"
+	s := r.InProcess("").After(time.Second)
+	id := r.GPU(0) + "/pod/ml_train/main"
 	assert.Len(t, s.Select("", info), 1)
 	s.Expect(9*mib, id, memory)
 	s.Expect(0.5, id, compute)

@@ -36,7 +36,10 @@ func TestStartsWithoutGPUsSaysWhyOnceAndPicksThemUp(t *testing.T) {
 			s.Expect(0, "node", ".node.status", ".node.state=ok")
 			assert.Len(t, s.Points, 5)
 
-			r.Change(func(s *sim.Scenario) { s.Driver, s.GPUs = "", gpus("h100") })
+			r.Change(func(s *sim.Scenario) {
+				s.Driver = ""
+				s.GPUs = gpus("h100")
+			})
 			require.NoError(t, r.InstallLibrary())
 			s = r.Until("the GPU is read", func(s harness.Scrape) bool { return s.Has(r.GPU(0), ".sm.utilization") })
 			s.Expect(1, "node", ".node.status", ".node.state=ok")
@@ -51,7 +54,10 @@ func TestGPUsKeepTheirIdentityAsOthersComeAndGo(t *testing.T) {
 	r := start(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100"}, {Model: "t4", Load: load(0.5)}, {Model: "a100", Absent: true}}}, "")
 	assert.NotContains(t, r.Settled().Resources, r.GPU(2))
 
-	r.Change(func(s *sim.Scenario) { s.GPUs[0].Absent, s.GPUs[2].Absent = true, false })
+	r.Change(func(s *sim.Scenario) {
+		s.GPUs[0].Absent = true
+		s.GPUs[2].Absent = false
+	})
 	s := r.Settled()
 	s.Expect(1, r.GPU(0), "hw.status", "hw.state=failed")
 	s.Absent(r.GPU(0), "hw.power", "hw.energy", "hw.gpu.utilization", "hw.gpu.memory.usage")

@@ -46,7 +46,8 @@ func TestContainerThatLosesItsDevicesBlamesNoGPU(t *testing.T) {
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Lost = true })
 	r.Settled()
 	r.Change(func(s *sim.Scenario) {
-		s.Faults, s.GPUs[1].Faults = failing("nvmlInit_v2"), failing("*")
+		s.Faults = failing("nvmlInit_v2")
+		s.GPUs[1].Faults = failing("*")
 	})
 	s := r.Until("the driver is missed", func(s harness.Scrape) bool {
 		assert.False(t, s.Is(1, r.GPU(1), "hw.status", "hw.state=failed"))
@@ -56,7 +57,8 @@ func TestContainerThatLosesItsDevicesBlamesNoGPU(t *testing.T) {
 }
 
 func TestSamplesThatMissPartOfTheIntervalDoNotSplitIt(t *testing.T) {
-	a, b := pod("a", sim.Process{PID: 10, Load: load(0.8)}), pod("b", sim.Process{PID: 11})
+	a := pod("a", sim.Process{PID: 10, Load: load(0.8)})
+	b := pod("b", sim.Process{PID: 11})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{a, b}}, "collection_interval: 7s")
 	r.Next()
 	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = failing("nvmlDeviceGetProcessUtilization") })
@@ -67,12 +69,14 @@ func TestSamplesThatMissPartOfTheIntervalDoNotSplitIt(t *testing.T) {
 }
 
 func TestSamplesOfALostWindowDoNotSplitTheNext(t *testing.T) {
-	a, b := pod("a", sim.Process{PID: 10, Load: load(0.8)}), pod("b", sim.Process{PID: 11})
+	a := pod("a", sim.Process{PID: 10, Load: load(0.8)})
+	b := pod("b", sim.Process{PID: 11})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{a, b}}, "collection_interval: 9s")
 	r.Next()
 	time.Sleep(5500 * time.Millisecond)
 	r.Change(func(s *sim.Scenario) {
-		s.Workloads[0].Processes[0].Load, s.Workloads[1].Processes[0].Load = load(0), load(0.4)
+		s.Workloads[0].Processes[0].Load = load(0)
+		s.Workloads[1].Processes[0].Load = load(0.4)
 	})
 	time.Sleep(400 * time.Millisecond)
 	killWorker(t, r)

@@ -59,7 +59,10 @@ func TestExcludedGPUIsNotPolledAndStaysExcludedWhenRenumbered(t *testing.T) {
 
 	for _, change := range []func(*sim.Scenario){
 		func(s *sim.Scenario) { s.Reversed = true },
-		func(s *sim.Scenario) { s.Reversed, s.GPUs[0].Absent = false, true },
+		func(s *sim.Scenario) {
+			s.Reversed = false
+			s.GPUs[0].Absent = true
+		},
 	} {
 		r.Change(change)
 		s := r.Settled()

@@ -36,7 +36,8 @@ func TestBothSourcesAgreeWhereverBothHaveAValue(t *testing.T) {
 		withAllocations(withXGPUs(pod("slice", sim.Process{PID: 11, GPU: 1, MemoryMiB: 200, Load: load(0.25)}), sim.Slice{GPU: 1, MemoryMiB: 1024, Cores: 50}), sim.Hold{GPU: 1}),
 		withAllocations(pod("part", sim.Process{PID: 12, GPU: 2, Instance: 1, MemoryMiB: 300}), sim.Hold{GPU: 2, Instance: 1}),
 	}}
-	library, r := harness.New(t, scenario).InProcess("").Settled(), harness.New(t, scenario)
+	library := harness.New(t, scenario).InProcess("").Settled()
+	r := harness.New(t, scenario)
 	program := r.InProcess("{source: nvidia_smi, nvidia_smi: {path: '" + r.SMI(printXML) + "/nvidia-smi'}}").Settled()
 
 	want := map[string]float64{}
@@ -60,7 +61,8 @@ func TestBothSourcesAgreeWhereverBothHaveAValue(t *testing.T) {
 
 func TestMIGHolderIsFoundByItsProcessesSinceTheXMLHasNoMIGUUIDs(t *testing.T) {
 	g := sim.GPU{Model: "h100", MIG: []sim.Instance{{ID: 1, Slices: 3}, {ID: 2, Slices: 3}}}
-	busy, idle := withAllocations(pod("busy", sim.Process{PID: 10, Instance: 1}), sim.Hold{Instance: 1}), withAllocations(pod("idle"), sim.Hold{Instance: 2})
+	busy := withAllocations(pod("busy", sim.Process{PID: 10, Instance: 1}), sim.Hold{Instance: 1})
+	idle := withAllocations(pod("idle"), sim.Hold{Instance: 2})
 	r := startSMI(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: []sim.GPU{g}, Workloads: []sim.Workload{busy, idle}}, printXML, "")
 	s := r.Settled()
 	s.Expect(1, r.GPU(0)+"/gi1", ".mig.allocation.share")

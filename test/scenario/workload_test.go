@@ -30,7 +30,8 @@ func TestEachKindOfWorkloadGetsItsOwnUse(t *testing.T) {
 		{YARN: "container_1700000000000_0008_01_000002", Processes: []sim.Process{{PID: 14, MemoryMiB: 400, Load: load(0.25)}}},
 		{Processes: []sim.Process{{PID: 15, MemoryMiB: 500}}},
 	}}, "cluster_name: prod")
-	s, id := r.Settled(), r.GPU(0)
+	s := r.Settled()
+	id := r.GPU(0)
 	for resource, want := range map[string]struct {
 		memory, compute float64
 		attributes      []string
@@ -53,7 +54,8 @@ func TestEachKindOfWorkloadGetsItsOwnUse(t *testing.T) {
 }
 
 func TestDriverThatReturnsEverySampleGivesTheSameSplit(t *testing.T) {
-	a, b := pod("a", sim.Process{PID: 10, Load: load(0.2)}), pod("b", sim.Process{PID: 11, Load: load(0.6)})
+	a := pod("a", sim.Process{PID: 10, Load: load(0.2)})
+	b := pod("b", sim.Process{PID: 11, Load: load(0.6)})
 	r := start(t, sim.Scenario{EverySample: true, GPUs: gpus("h100"), Workloads: []sim.Workload{a, b}}, "collection_interval: 6s")
 	r.Next()
 	s := r.Next()
@@ -62,7 +64,8 @@ func TestDriverThatReturnsEverySampleGivesTheSameSplit(t *testing.T) {
 }
 
 func TestReusedPIDGoesToItsNewOwner(t *testing.T) {
-	old, heir := pod("old", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.8)}), pod("new", sim.Process{PID: 10, MemoryMiB: 7})
+	old := pod("old", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.8)})
+	heir := pod("new", sim.Process{PID: 10, MemoryMiB: 7})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{old}}, "")
 	r.Settled()
 	r.Change(func(s *sim.Scenario) { s.Workloads[0] = heir })
@@ -75,9 +78,11 @@ func TestReusedPIDGoesToItsNewOwner(t *testing.T) {
 }
 
 func TestIdleContainerIsNotChargedForNeighboursThatExit(t *testing.T) {
-	idle, busy := pod("idle", sim.Process{PID: 10, MemoryMiB: 100}), pod("busy", sim.Process{PID: 11, MemoryMiB: 5, Load: load(0.9)})
+	idle := pod("idle", sim.Process{PID: 10, MemoryMiB: 100})
+	busy := pod("busy", sim.Process{PID: 11, MemoryMiB: 5, Load: load(0.9)})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{idle, busy}}, "collection_interval: 1500ms")
-	idleID, busyID := harness.Pod(r.GPU(0), idle), harness.Pod(r.GPU(0), busy)
+	idleID := harness.Pod(r.GPU(0), idle)
+	busyID := harness.Pod(r.GPU(0), busy)
 	r.Next()
 	time.Sleep(600 * time.Millisecond)
 	r.Change(func(s *sim.Scenario) { s.Workloads = s.Workloads[:1] })
@@ -108,7 +113,9 @@ func TestIdleContainerIsNotChargedForNeighboursThatExit(t *testing.T) {
 }
 
 func TestWithoutSamplesOnlyASoleWorkloadHasAFigure(t *testing.T) {
-	sole, a, b := pod("sole", sim.Process{PID: 10, Load: load(0.4)}), pod("a", sim.Process{PID: 11, GPU: 1, Load: load(0.4)}), pod("b", sim.Process{PID: 12, GPU: 1})
+	sole := pod("sole", sim.Process{PID: 10, Load: load(0.4)})
+	a := pod("a", sim.Process{PID: 11, GPU: 1, Load: load(0.4)})
+	b := pod("b", sim.Process{PID: 12, GPU: 1})
 	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{sole, a, b}, Hidden: []string{"nvmlDeviceGetProcessUtilization", "nvmlDeviceGetProcessesUtilizationInfo"}}, "")
 	s := r.Settled()
 	s.Expect(0.4, harness.Pod(r.GPU(0), sole), compute)

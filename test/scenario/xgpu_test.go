@@ -32,7 +32,10 @@ func TestEveryPanelOfTheXGPUView(t *testing.T) {
 	c := withXGPUs(pod("c", sim.Process{PID: 12, GPU: 1, MemoryMiB: 2 << 10, Load: load(0.2)}), sim.Slice{GPU: 1, MemoryMiB: 4 << 10})
 	withoutXGPU := pod("d", sim.Process{PID: 13, MemoryMiB: 1 << 10, Load: load(0.25)})
 	r := start(t, sim.Scenario{GPUs: gpus("h100", "t4", "a100"), Workloads: []sim.Workload{a, b, c, withoutXGPU}}, huaweiNames)
-	s, h100, t4, free := r.Settled(), r.GPU(0), r.GPU(1), r.GPU(2)
+	s := r.Settled()
+	h100 := r.GPU(0)
+	t4 := r.GPU(1)
+	free := r.GPU(2)
 	const healthy, unhealthy = ".xgpu.health=healthy", ".xgpu.health=unhealthy"
 
 	s.Expect((10.0+6+2)/(80+16+80), "node", ".node.xgpu.memory.utilization")
@@ -88,7 +91,8 @@ func TestLedgerCountsOnlyLiveProcessesThatTheDriverDoesNotShow(t *testing.T) {
 	gone := withXGPUs(pod("gone", sim.Process{PID: 15, MemoryMiB: 900, Killed: true}), xgpu)
 	gone.Deleted = true
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{shown, unlisted, dead, gone}}, "")
-	s, id := r.Settled(), r.GPU(0)
+	s := r.Settled()
+	id := r.GPU(0)
 	s.Expect(100*mib, harness.Pod(id, shown), memory)
 	s.Expect(200*mib, harness.Pod(id, unlisted), memory)
 	s.Expect(0, harness.Pod(id, dead), memory)

@@ -50,10 +50,13 @@ func Of(pids ...int) (u Usage, err error) {
 			return u, err
 		}
 		io, _ := os.ReadFile(dir + "/io") // Not every kernel counts it.
-		u.Anonymous, u.PSS, u.Read = u.Anonymous+1024*field(memory, "Anonymous:"), u.PSS+1024*field(memory, "Pss:"), u.Read+field(io, "rchar:")
+		u.Anonymous = u.Anonymous + 1024*field(memory, "Anonymous:")
+		u.PSS = u.PSS + 1024*field(memory, "Pss:")
+		u.Read = u.Read + field(io, "rchar:")
 		descriptors, _ := os.ReadDir(dir + "/fd")
 		threads, _ := os.ReadDir(dir + "/task")
-		u.Descriptors, u.Threads = u.Descriptors+len(descriptors), u.Threads+len(threads)
+		u.Descriptors = u.Descriptors + len(descriptors)
+		u.Threads = u.Threads + len(threads)
 	}
 	return u, nil
 }

@@ -20,7 +20,8 @@ func (p *Player) endPassingFaults(r *recording.Recording) {
 	p.crashed = map[*recording.Entry]bool{}
 	for _, calls := range p.calls {
 		for i := 1; i < len(calls); i++ {
-			fault, next := calls[i-1].value, &calls[i]
+			fault := calls[i-1].value
+			next := &calls[i]
 			if fault.Outcome == "" || next.value.Outcome != "" {
 				continue
 			}

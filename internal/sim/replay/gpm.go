@@ -36,7 +36,8 @@ func windowsOf(r *recording.Recording) map[metricOf][]window {
 		if e.Function == nvml.GpmSampleGet || e.Function == nvml.GpmMigSampleGet {
 			taken[e.Object] = gpmSample{questionOf(&e.Call), e.At}
 		}
-		older, newer := taken[e.Older], taken[e.Object]
+		older := taken[e.Older]
+		newer := taken[e.Object]
 		for _, metric := range e.Metrics {
 			key := metricOf{newer.of, metric.ID}
 			windows[key] = append(windows[key], window{older.at, newer.at, metric})
@@ -59,7 +60,8 @@ func (p *Player) takenInto(object nvml.Object) gpmSample {
 }
 
 func (p *Player) metrics(c *nvml.Call) nvml.Answer {
-	older, newer := p.takenInto(c.Older), p.takenInto(c.Object)
+	older := p.takenInto(c.Older)
+	newer := p.takenInto(c.Object)
 	var answer nvml.Answer
 	for _, id := range c.MetricIDs {
 		metric := meanOf(p.windows[metricOf{newer.of, id}], older.at, newer.at)

@@ -20,10 +20,12 @@ const usage = `usage: simnode SCENARIO.yaml FOLDER [COMMAND...]
 
 func main() {
 	arguments := os.Args[1:]
-	layOut, needed := simulate, 2
+	layOut := simulate
+	needed := 2
 	if len(arguments) > 0 && arguments[0] == "--replay" {
 		arguments = arguments[1:]
-		layOut, needed = replay, 3
+		layOut = replay
+		needed = 3
 	}
 	if len(arguments) < needed {
 		fmt.Fprintln(os.Stderr, usage)
@@ -67,7 +69,9 @@ func run(node *sim.Node, command []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if err := cmd.Run(); ctx.Err() == nil {
 		return err

@@ -404,7 +404,8 @@ func (b *binding) setOf(c Call) boundSet {
 func (b *binding) freeSet(c Call) Answer { return status(b.setOf(c).set.Free()) }
 
 func (b *binding) register(c Call) Answer {
-	s, device := b.setOf(c), b.devices[c.Handle]
+	s := b.setOf(c)
+	device := b.devices[c.Handle]
 	s.members[device] = c.Handle
 	return status(device.RegisterEvents(c.Argument, s.set))
 }

@@ -74,7 +74,8 @@ func (b *fieldBatch) addLinks() {
 }
 
 func (b *fieldBatch) takeLinks() {
-	up, anyActive := gpu.Some(0.0), false
+	up := gpu.Some(0.0)
+	anyActive := false
 	b.out.LinkErrors = make([]gpu.Num, len(b.links.errors))
 	for link := range uint32(len(b.links.errors)) {
 		state := b.stateOf(link)

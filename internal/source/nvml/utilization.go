@@ -164,7 +164,8 @@ type tally struct {
 func (b *utilizationBuffer) sum(samples []sample, seconds float64) tally {
 	var t tally
 	period := max(b.period, shortestPeriod)
-	previous, wasBusy := b.cursor, b.wasBusy
+	previous := b.cursor
+	wasBusy := b.wasBusy
 	for _, s := range samples {
 		length := secondsBetween(previous, s.stamp)
 		// A driver that samples an idle GPU too would have done so, so there a short gap after work is only a late sample.
