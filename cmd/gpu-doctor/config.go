@@ -27,7 +27,8 @@ func loadConfig(ctx context.Context, uris []string, id string) (node.Config, err
 		return cfg.Node, nil
 	}
 	resolver, err := confmap.NewResolver(confmap.ResolverSettings{
-		URIs: uris, DefaultScheme: "env",
+		URIs:              uris,
+		DefaultScheme:     "env",
 		ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory(), envprovider.NewFactory(), yamlprovider.NewFactory()},
 	})
 	if err != nil {
@@ -38,24 +39,29 @@ func loadConfig(ctx context.Context, uris []string, id string) (node.Config, err
 		return cfg.Node, err
 	}
 	section, err := receiverSection(whole, id)
-	if err == nil {
-		err = section.Unmarshal(cfg)
+	if err != nil {
+		return cfg.Node, err
 	}
-	if err == nil {
-		err = confmap.Validate(cfg)
+	if err := section.Unmarshal(cfg); err != nil {
+		return cfg.Node, err
 	}
+	err = confmap.Validate(cfg)
 	return cfg.Node, err
 }
 
+// receiverSection returns the settings of the receiver with an id, or without an id those of the only one.
 func receiverSection(whole *confmap.Conf, id string) (*confmap.Conf, error) {
 	receivers, err := whole.Sub("receivers")
 	if err != nil {
 		return nil, err
 	}
-	ids := slices.DeleteFunc(slices.Sorted(maps.Keys(receivers.ToStringMap())), func(id string) bool {
-		kind, _, _ := strings.Cut(id, "/")
-		return kind != metadata.Type.String()
-	})
+	var ids []string
+	for _, candidate := range slices.Sorted(maps.Keys(receivers.ToStringMap())) {
+		kind, _, _ := strings.Cut(candidate, "/")
+		if kind == metadata.Type.String() {
+			ids = append(ids, candidate)
+		}
+	}
 	switch {
 	case len(ids) == 0:
 		return nil, fmt.Errorf("the configuration has no %s receiver", metadata.Type)

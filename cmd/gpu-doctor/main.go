@@ -54,19 +54,22 @@ func main() {
 	os.Exit(status)
 }
 
+// run returns the exit status.
 func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 	o, err := parseFlags(arguments, out)
 	if errors.Is(err, flag.ErrHelp) {
 		return healthy
 	}
-	var cfg node.Config
-	if err == nil {
-		cfg, err = loadConfig(ctx, o.configs, o.receiver)
-	}
 	if err != nil {
 		fmt.Fprintln(errs, "gpu-doctor:", err)
 		return misused
 	}
+	cfg, err := loadConfig(ctx, o.configs, o.receiver)
+	if err != nil {
+		fmt.Fprintln(errs, "gpu-doctor:", err)
+		return misused
+	}
+
 	var status int
 	if o.record != "" {
 		status, err = record(ctx, cfg, o, out, errs)
@@ -79,7 +82,9 @@ func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 	return status
 }
 
-func parseFlags(arguments []string, out io.Writer) (o options, err error) {
+// parseFlags prints the usage and returns flag.ErrHelp if the arguments ask for help.
+func parseFlags(arguments []string, out io.Writer) (options, error) {
+	var o options
 	flags := flag.NewFlagSet("gpu-doctor", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.Func("config", "the collector's configuration `file`; several are merged, as the collector does", func(uri string) error {
@@ -92,27 +97,42 @@ func parseFlags(arguments []string, out io.Writer) (o options, err error) {
 	flags.StringVar(&o.record, "record", "", "save the driver's raw answers in a `file`, for a bug report")
 	flags.DurationVar(&o.duration, "duration", 0, "how long to record for (default 1m)")
 	format := flags.String("output", "table", "the `format`: table, json or yaml")
-	if err = flags.Parse(arguments); errors.Is(err, flag.ErrHelp) {
+
+	err := flags.Parse(arguments)
+	if errors.Is(err, flag.ErrHelp) {
 		fmt.Fprint(out, usage)
 		flags.SetOutput(out)
 		flags.PrintDefaults()
 	}
-	switch o.write = writers[*format]; {
-	case err != nil:
-	case flags.NArg() > 0:
-		err = fmt.Errorf("%q is not a flag. A configuration goes after --config", flags.Arg(0))
-	case o.write == nil:
-		err = fmt.Errorf("--output: %q is not one of table, json, yaml", *format)
-	case o.interval < 200*time.Millisecond:
-		err = fmt.Errorf("--interval: %q is not a duration of at least 200ms", o.interval)
-	case o.duration != 0 && o.record == "":
-		err = errors.New("--duration needs --record. Without that, --interval says how long to measure for")
-	case o.duration != 0 && o.duration < o.interval:
-		err = fmt.Errorf("--duration: %q is shorter than --interval, which is %s", o.duration, o.interval)
-	case o.watch && *format == "table" && isTerminal(out):
+	if err != nil {
+		return o, err
+	}
+	if flags.NArg() > 0 {
+		return o, fmt.Errorf("%q is not a flag. A configuration goes after --config", flags.Arg(0))
+	}
+
+	o.write = writers[*format]
+	if o.write == nil {
+		return o, fmt.Errorf("--output: %q is not one of table, json, yaml", *format)
+	}
+	watchesTable := o.watch && *format == "table"
+	if watchesTable && isTerminal(out) {
 		o.write = redrawTable
 	}
-	return o, err
+	return o, checkDurations(o)
+}
+
+func checkDurations(o options) error {
+	switch {
+	case o.interval < 200*time.Millisecond:
+		return fmt.Errorf("--interval: %q is not a duration of at least 200ms", o.interval)
+	case o.duration != 0 && o.record == "":
+		return errors.New("--duration needs --record. Without that, --interval says how long to measure for")
+	case o.duration != 0 && o.duration < o.interval:
+		return fmt.Errorf("--duration: %q is shorter than --interval, which is %s", o.duration, o.interval)
+	default:
+		return nil
+	}
 }
 
 func isTerminal(out io.Writer) bool {
@@ -138,7 +158,10 @@ func reports(ctx context.Context, n *node.Node, interval time.Duration) iter.Seq
 			case <-time.After(interval):
 			}
 			snapshot := n.Collect(ctx)
-			if ctx.Err() != nil || !yield(newReport(snapshot)) {
+			if ctx.Err() != nil {
+				return
+			}
+			if !yield(newReport(snapshot)) {
 				return
 			}
 		}

@@ -10,14 +10,24 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"sigs.k8s.io/yaml"
 )
 
-const barWidth = 10
+const (
+	barWidth = 10
+	// clearScreen moves the cursor to the top left and erases the terminal.
+	clearScreen = "\x1b[H\x1b[2J"
+)
+
+// The scales for figure.
+const (
+	unscaled  = 1
+	toPercent = 100
+	toGiB     = 1.0 / (1 << 30)
+)
 
 var writers = map[string]func(io.Writer, *report) error{"table": writeTable, "json": writeJSON, "yaml": writeYAML}
 
@@ -29,15 +39,16 @@ func writeJSON(out io.Writer, r *report) error {
 
 func writeYAML(out io.Writer, r *report) error {
 	text, err := yaml.Marshal(r)
-	if err == nil {
-		_, err = fmt.Fprintf(out, "---\n%s", text)
+	if err != nil {
+		return err
 	}
+	_, err = fmt.Fprintf(out, "---\n%s", text)
 	return err
 }
 
 // redrawTable clears the terminal and draws in one write, so that it does not flicker.
 func redrawTable(out io.Writer, r *report) error {
-	_, err := io.WriteString(out, "\x1b[H\x1b[2J"+table(r))
+	_, err := io.WriteString(out, clearScreen+table(r))
 	return err
 }
 
@@ -66,49 +77,70 @@ func table(r *report) string {
 	for _, p := range r.Problems {
 		fmt.Fprintf(&text, "%s: %s\n", p.Severity, p.Message)
 	}
+	return trimLines(text.String())
+}
+
+// trimLines removes the spaces that empty cells leave at the ends of lines.
+func trimLines(text string) string {
 	var trimmed strings.Builder
-	for line := range strings.Lines(text.String()) {
+	for line := range strings.Lines(text) {
 		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
 	return trimmed.String()
 }
 
+// writeGPU writes a GPU's row, and under it those of its MIG instances and workloads.
 func writeGPU(w io.Writer, g *gpuReport) {
-	fmt.Fprintf(w, "%d %s\t%s\t%s\t%s\t%s\n", g.Index, strings.TrimPrefix(g.Name, "NVIDIA "), g.State, g.columns(nil), figure("%.0f W", g.Watts, 1), figure("%.0f C", g.Celsius, 1))
-	// What is left after the instances is on the whole GPU, or on an instance that cannot be read.
-	rest := slices.Clone(g.Workloads)
+	name := strings.TrimPrefix(g.Name, "NVIDIA ")
+	power := figure("%.0f W", g.Watts, unscaled)
+	temperature := figure("%.0f C", g.Celsius, unscaled)
+	fmt.Fprintf(w, "%d %s\t%s\t%s\t%s\t%s\n", g.Index, name, g.State, g.columns(nil), power, temperature)
+
+	rest := g.Workloads
 	for _, in := range g.Instances {
 		fmt.Fprintf(w, "  MIG %d %s\t\t%s\t\t\n", in.ID, in.Profile, in.columns(nil))
-		rest = slices.DeleteFunc(rest, func(load workloadReport) bool {
-			here := load.Instance != nil && *load.Instance == in.ID
-			if here {
-				writeWorkload(w, "    ", &load)
-			}
-			return here
-		})
+		var onInstance []workloadReport
+		onInstance, rest = splitByInstance(rest, in.ID)
+		writeWorkloads(w, "    ", onInstance)
 	}
-	for i := range rest {
-		writeWorkload(w, "  ", &rest[i])
-	}
+	// What is left is on the whole GPU, or on an instance that cannot be read.
+	writeWorkloads(w, "  ", rest)
 }
 
-func writeWorkload(w io.Writer, indent string, load *workloadReport) {
-	fmt.Fprintf(w, "%s%.60s\t%s\t%s\t\t\n", indent, load.Name, load.Mode, load.columns(load.ComputeLimit))
+func splitByInstance(workloads []workloadReport, id int) (onInstance, rest []workloadReport) {
+	for _, load := range workloads {
+		if load.Instance != nil && *load.Instance == id {
+			onInstance = append(onInstance, load)
+		} else {
+			rest = append(rest, load)
+		}
+	}
+	return onInstance, rest
+}
+
+func writeWorkloads(w io.Writer, indent string, workloads []workloadReport) {
+	for _, load := range workloads {
+		fmt.Fprintf(w, "%s%.60s\t%s\t%s\t\t\n", indent, load.Name, load.Mode, load.columns(load.ComputeLimit))
+	}
 }
 
 // columns shows compute and memory, each with a bar that is full at its limit.
 func (u *use) columns(computeLimit *float64) string {
-	compute := bar(u.Compute, cmp.Or(computeLimit, new(1.0))) + figure("%3.0f%%", u.Compute, 100)
+	compute := bar(u.Compute, cmp.Or(computeLimit, new(1.0))) + figure("%3.0f%%", u.Compute, toPercent)
 	if computeLimit != nil {
-		compute += figure("/%.0f%%", computeLimit, 100)
+		compute += figure("/%.0f%%", computeLimit, toPercent)
 	}
-	memory := bar(u.Memory, u.MemoryLimit) + figure("%4.1f", u.Memory, 1.0/(1<<30))
+	memory := bar(u.Memory, u.MemoryLimit) + figure("%4.1f", u.Memory, toGiB)
 	if u.MemoryLimit != nil {
-		memory += figure("/%.1f", u.MemoryLimit, 1.0/(1<<30))
+		memory += figure("/%.1f", u.MemoryLimit, toGiB)
 	}
-	return strings.Join([]string{compute, memory, figure("%.0f%%", u.SM, 100), figure("%.0f%%", u.Tensor, 100), figure("%.0f%%", u.Held, 100)}, "\t")
+	sm := figure("%.0f%%", u.SM, toPercent)
+	tensor := figure("%.0f%%", u.Tensor, toPercent)
+	held := figure("%.0f%%", u.Held, toPercent)
+	return strings.Join([]string{compute, memory, sm, tensor, held}, "\t")
 }
 
+// figure formats a value, or gives a dash if it is not known.
 func figure(format string, value *float64, scale float64) string {
 	if value == nil {
 		return "-"
@@ -116,6 +148,7 @@ func figure(format string, value *float64, scale float64) string {
 	return fmt.Sprintf(format, *value*scale)
 }
 
+// bar draws a value against its limit, or leaves the room blank if either is not known.
 func bar(value, limit *float64) string {
 	if value == nil || limit == nil || *limit <= 0 {
 		return strings.Repeat(" ", barWidth+1)

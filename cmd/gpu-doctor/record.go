@@ -67,7 +67,8 @@ func watchWhileRecording(ctx context.Context, cfg node.Config, o options, record
 		}
 		// Without a library there is nothing to wait for.
 		noLibrary := last.State == gpu.NoDriver && recorder.Calls() == 0
-		if err != nil || noLibrary || recorder.Elapsed() >= duration {
+		timeIsUp := recorder.Elapsed() >= duration
+		if err != nil || noLibrary || timeIsUp {
 			break
 		}
 	}

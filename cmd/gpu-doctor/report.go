@@ -73,6 +73,7 @@ type problem struct {
 	Message  string `json:"message"`
 }
 
+// known returns nil for an absent value, which JSON and YAML then leave out.
 func known[T any](o gpu.Opt[T]) *T {
 	if !o.OK {
 		return nil
@@ -96,7 +97,9 @@ func newReport(s *decide.Snapshot) *report {
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		r.GPUs = append(r.GPUs, newGPUReport(g))
-		r.Healthy = r.Healthy && g.Health == gpu.Healthy
+		if g.Health != gpu.Healthy {
+			r.Healthy = false
+		}
 	}
 	for _, p := range problemsOf(s) {
 		r.Problems = append(r.Problems, problem{Severity: p.Severity.String(), Message: harmless(p.Error())})
@@ -110,7 +113,7 @@ func problemsOf(s *decide.Snapshot) []gpu.Problem {
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		active := health.Status{Issues: g.Issues}.Active()
-		// One that cannot be read is among the snapshot's problems.
+		// A GPU that cannot be read is already among the snapshot's problems.
 		if len(active) > 0 && g.Read {
 			cause := fmt.Sprintf("%s is %s: %s", g.Device, g.Health, health.Describe(active))
 			problems = append(problems, gpu.Problem{Severity: gpu.Error, Cause: cause, Remedy: active[0].Remedy})
@@ -125,35 +128,70 @@ func problemsOf(s *decide.Snapshot) []gpu.Problem {
 }
 
 func newGPUReport(g *account.GPU) gpuReport {
-	v := g.Values
 	r := gpuReport{
-		Index: g.Device.Index, UUID: harmless(g.Device.UUID), Name: harmless(g.Device.Name), Driver: harmless(g.Device.Driver), State: g.Health,
+		Index:  g.Device.Index,
+		UUID:   harmless(g.Device.UUID),
+		Name:   harmless(g.Device.Name),
+		Driver: harmless(g.Device.Driver),
+		State:  g.Health,
 		use: use{
-			known(g.Busy), known(g.Activity.Mean(gpu.SMActive)), known(g.Activity.Mean(gpu.TensorActive)),
-			known(v[gpu.MemoryUsed]), known(v[gpu.MemoryTotal]), known(g.Held),
+			Compute:     known(g.Busy),
+			SM:          known(g.Activity.Mean(gpu.SMActive)),
+			Tensor:      known(g.Activity.Mean(gpu.TensorActive)),
+			Memory:      known(g.Values[gpu.MemoryUsed]),
+			MemoryLimit: known(g.Values[gpu.MemoryTotal]),
+			Held:        known(g.Held),
 		},
-		Watts: known(v[gpu.Power]), Celsius: known(v[gpu.Temperature]),
+		Watts:   known(g.Values[gpu.Power]),
+		Celsius: known(g.Values[gpu.Temperature]),
 	}
 	for _, issue := range (health.Status{Issues: g.Issues}).Active() {
 		r.Reasons = append(r.Reasons, issue.Reason)
 	}
 	for i := range g.Instances {
-		in := &g.Instances[i]
-		sm := known(in.Activity.Mean(gpu.SMActive))
-		r.Instances = append(r.Instances, instanceReport{in.ID, harmless(in.Profile), use{
-			sm, sm, known(in.Activity.Mean(gpu.TensorActive)), known(in.MemoryUsed), known(in.MemoryTotal), known(in.Held),
-		}})
+		r.Instances = append(r.Instances, newInstanceReport(&g.Instances[i]))
 	}
 	for i := range g.Workloads {
 		if w := &g.Workloads[i]; !w.Ended {
-			r.Workloads = append(r.Workloads, workloadReport{
-				Name: harmless(nameOf(w.Identity)), Kind: w.Identity.Kind, Instance: known(w.Instance), Mode: string(w.Mode), Provider: w.Provider,
-				use:          use{known(w.Compute), known(w.SM), known(w.Tensor), known(w.Memory), known(w.Limits.Memory), known(w.Share)},
-				ComputeLimit: known(w.Limits.Compute),
-			})
+			r.Workloads = append(r.Workloads, newWorkloadReport(w))
 		}
 	}
 	return r
+}
+
+func newInstanceReport(in *account.Instance) instanceReport {
+	sm := known(in.Activity.Mean(gpu.SMActive))
+	return instanceReport{
+		ID:      in.ID,
+		Profile: harmless(in.Profile),
+		use: use{
+			Compute:     sm,
+			SM:          sm,
+			Tensor:      known(in.Activity.Mean(gpu.TensorActive)),
+			Memory:      known(in.MemoryUsed),
+			MemoryLimit: known(in.MemoryTotal),
+			Held:        known(in.Held),
+		},
+	}
+}
+
+func newWorkloadReport(w *account.Workload) workloadReport {
+	return workloadReport{
+		Name:     harmless(nameOf(w.Identity)),
+		Kind:     w.Identity.Kind,
+		Instance: known(w.Instance),
+		Mode:     string(w.Mode),
+		Provider: w.Provider,
+		use: use{
+			Compute:     known(w.Compute),
+			SM:          known(w.SM),
+			Tensor:      known(w.Tensor),
+			Memory:      known(w.Memory),
+			MemoryLimit: known(w.Limits.Memory),
+			Held:        known(w.Share),
+		},
+		ComputeLimit: known(w.Limits.Compute),
+	}
 }
 
 func nameOf(id workload.Identity) string {
