@@ -17,6 +17,10 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
 )
 
+// gridWidth is how many columns Grafana divides a dashboard into.
+const gridWidth = 24
+
+// board is a dashboard.
 type board struct {
 	title string
 	// filters is how many of the variables it has.
@@ -39,17 +43,27 @@ type panel struct {
 // query is PromQL, in which {CLUSTER}, {NODE}, {GPU} and {POD} stand for the variables down to that level.
 type query struct{ expression, legend string }
 
+// one is a panel with one query.
 func one(title, unit, description, expression, legend string) panel {
-	return panel{title, unit, description, []query{{expression, legend}}}
+	return panel{title: title, unit: unit, description: description, queries: []query{{expression: expression, legend: legend}}}
+}
+
+// variable is a drop-down list at the top of a dashboard.
+type variable struct {
+	name string
+	// Its choices are the values of label in the series that from selects.
+	label, from string
+	// level is what a query writes to be filtered by this variable and by those before it.
+	level string
 }
 
 // variables narrow each other down, in this order.
-var variables = []struct{ name, label, from, level string }{
-	{"cluster", "job", "nvidia_gpu_node_status", "CLUSTER"},
-	{"node", "host_name", "nvidia_gpu_node_status{CLUSTER}", "NODE"},
-	{"gpu", "hw_id", `hw_status{NODE, hw_type="gpu"}`, "GPU"},
-	{"namespace", "k8s_namespace_name", "nvidia_gpu_workload_memory_usage_bytes{GPU}", "NAMESPACE"},
-	{"pod", "k8s_pod_name", "nvidia_gpu_workload_memory_usage_bytes{NAMESPACE}", "POD"},
+var variables = []variable{
+	{name: "cluster", label: "job", from: "nvidia_gpu_node_status", level: "CLUSTER"},
+	{name: "node", label: "host_name", from: "nvidia_gpu_node_status{CLUSTER}", level: "NODE"},
+	{name: "gpu", label: "hw_id", from: `hw_status{NODE, hw_type="gpu"}`, level: "GPU"},
+	{name: "namespace", label: "k8s_namespace_name", from: "nvidia_gpu_workload_memory_usage_bytes{GPU}", level: "NAMESPACE"},
+	{name: "pod", label: "k8s_pod_name", from: "nvidia_gpu_workload_memory_usage_bytes{NAMESPACE}", level: "POD"},
 }
 
 var (
@@ -57,11 +71,13 @@ var (
 	level      = regexp.MustCompile(`\{[A-Z]+`)
 )
 
+// expand replaces each level in a query with the label matchers that it stands for.
 func expand(expression string) string {
 	return level.ReplaceAllStringFunc(expression, func(found string) string {
 		var matchers []string
 		for _, v := range variables {
-			if matchers = append(matchers, fmt.Sprintf(`%s=~"$%s"`, v.label, v.name)); v.level == found[1:] {
+			matchers = append(matchers, fmt.Sprintf(`%s=~"$%s"`, v.label, v.name))
+			if v.level == found[1:] {
 				break
 			}
 		}
@@ -72,16 +88,21 @@ func expand(expression string) string {
 //nolint:staticcheck // The SDK prefers its second schema, which only Grafana 12 and later can import.
 func (b board) build(uid string) (dashboard.Dashboard, error) {
 	tags := []string{"nvidia-gpu"}
-	d := dashboard.NewDashboardBuilder(b.title).Uid(uid).Tags(tags).Refresh("30s").Time("now-1h", "now").
+	links := dashboard.NewDashboardLinkBuilder("GPU dashboards").
+		Type(dashboard.DashboardLinkTypeDashboards).
+		Tags(tags).
+		IncludeVars(true).
+		KeepTime(true)
+	d := dashboard.NewDashboardBuilder(b.title).
+		Uid(uid).
+		Tags(tags).
+		Refresh("30s").
+		Time("now-1h", "now").
 		Tooltip(dashboard.DashboardCursorSyncCrosshair).
-		Link(dashboard.NewDashboardLinkBuilder("GPU dashboards").Type(dashboard.DashboardLinkTypeDashboards).Tags(tags).IncludeVars(true).KeepTime(true)).
+		Link(links).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Type("prometheus"))
 	for _, v := range variables[:b.filters] {
-		d.WithVariable(dashboard.NewQueryVariableBuilder(v.name).Datasource(datasource).
-			Query(dashboard.StringOrMap{String: new(expand("label_values(" + v.from + ", " + v.label + ")"))}).
-			Refresh(dashboard.VariableRefreshOnTimeRangeChanged).Sort(dashboard.VariableSortAlphabeticalAsc).
-			Multi(true).IncludeAll(true).AllValue(".*").
-			Current(dashboard.VariableOption{Text: dashboard.StringOrArrayOfString{String: new("All")}, Value: dashboard.StringOrArrayOfString{String: new("$__all")}}))
+		d.WithVariable(v.builder())
 	}
 	id := uint32(0)
 	for _, r := range b.rows {
@@ -89,32 +110,85 @@ func (b board) build(uid string) (dashboard.Dashboard, error) {
 		d.WithRow(dashboard.NewRowBuilder(r.title).Id(id))
 		for _, p := range r.panels {
 			id++
-			d.WithPanel(p.builder(id, r))
+			if r.stats {
+				d.WithPanel(p.stat(id, len(r.panels)))
+			} else {
+				d.WithPanel(p.graph(id, len(r.panels)))
+			}
 		}
 	}
 	return d.Build()
 }
 
-func (p panel) builder(id uint32, r row) cog.Builder[dashboard.Panel] {
+func (v variable) builder() cog.Builder[dashboard.VariableModel] {
+	choices := expand("label_values(" + v.from + ", " + v.label + ")")
+	all := dashboard.VariableOption{
+		Text:  dashboard.StringOrArrayOfString{String: new("All")},
+		Value: dashboard.StringOrArrayOfString{String: new("$__all")},
+	}
+	return dashboard.NewQueryVariableBuilder(v.name).
+		Datasource(datasource).
+		Query(dashboard.StringOrMap{String: &choices}).
+		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
+		Sort(dashboard.VariableSortAlphabeticalAsc).
+		Multi(true).
+		IncludeAll(true).
+		AllValue(".*").
+		Current(all)
+}
+
+// target is the nth query of a panel. Grafana names them A, B and so on.
+func (q query) target(n int) *prometheus.DataqueryBuilder {
+	return prometheus.NewDataqueryBuilder().
+		RefId(string(rune('A' + n))).
+		Expr(expand(q.expression)).
+		LegendFormat(q.legend).
+		Range()
+}
+
+// stat shows the latest values. The panels of a row share one line.
+func (p panel) stat(id uint32, panelsInRow int) cog.Builder[dashboard.Panel] {
 	var targets []cog.Builder[variants.Dataquery]
-	for i, q := range p.queries {
-		target := prometheus.NewDataqueryBuilder().RefId(string(rune('A' + i))).Expr(expand(q.expression)).LegendFormat(q.legend).Range()
-		if r.stats {
-			target.Instant()
-		}
-		targets = append(targets, target)
+	for n, q := range p.queries {
+		targets = append(targets, q.target(n).Instant())
 	}
-	const width = 24
-	if r.stats {
-		return stat.NewPanelBuilder().Id(id).Title(p.title).Description(p.description).Datasource(datasource).Targets(targets).Unit(p.unit).
-			Span(width / uint32(len(r.panels))).Height(5).TextMode(common.BigValueTextModeValueAndName).ColorMode(common.BigValueColorModeNone).
-			ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"}))
+	return stat.NewPanelBuilder().
+		Id(id).
+		Title(p.title).
+		Description(p.description).
+		Datasource(datasource).
+		Targets(targets).
+		Unit(p.unit).
+		Span(gridWidth / uint32(panelsInRow)).
+		Height(5).
+		TextMode(common.BigValueTextModeValueAndName).
+		ColorMode(common.BigValueColorModeNone).
+		ReduceOptions(common.NewReduceDataOptionsBuilder().Calcs([]string{"lastNotNull"}))
+}
+
+// graph shows values over time. A line has two graphs, or three if the row has an odd number.
+func (p panel) graph(id uint32, panelsInRow int) cog.Builder[dashboard.Panel] {
+	var targets []cog.Builder[variants.Dataquery]
+	for n, q := range p.queries {
+		targets = append(targets, q.target(n))
 	}
-	span := uint32(width / 2)
-	if len(r.panels)%2 == 1 {
-		span = width / 3
+	span := uint32(gridWidth / 2)
+	if panelsInRow%2 == 1 {
+		span = gridWidth / 3
 	}
-	return timeseries.NewPanelBuilder().Id(id).Title(p.title).Description(p.description).Datasource(datasource).Targets(targets).Unit(p.unit).
-		Span(span).Height(8).Min(0).
-		Legend(common.NewVizLegendOptionsBuilder().ShowLegend(true).DisplayMode(common.LegendDisplayModeList).Placement(common.LegendPlacementBottom))
+	legend := common.NewVizLegendOptionsBuilder().
+		ShowLegend(true).
+		DisplayMode(common.LegendDisplayModeList).
+		Placement(common.LegendPlacementBottom)
+	return timeseries.NewPanelBuilder().
+		Id(id).
+		Title(p.title).
+		Description(p.description).
+		Datasource(datasource).
+		Targets(targets).
+		Unit(p.unit).
+		Span(span).
+		Height(8).
+		Min(0).
+		Legend(legend)
 }
