@@ -10,32 +10,74 @@ import (
 	"strings"
 )
 
+// NVML's field ids, which nvml.h calls NVML_FI_DEV_*.
+const (
+	fieldECCMode             = 1
+	fieldECCCorrected        = 3
+	fieldECCUncorrected      = 4
+	fieldRetiredCorrected    = 29
+	fieldRetiredUncorrected  = 30
+	fieldRetiredPending      = 31
+	fieldPowerViolation      = 74
+	fieldThermalViolation    = 75
+	fieldMemoryTemperature   = 82
+	fieldEnergy              = 83
+	fieldLinkCount           = 91
+	fieldPCIeReplays         = 94
+	fieldLinkDataSent        = 138
+	fieldLinkDataReceived    = 139
+	fieldRemappedCorrected   = 142
+	fieldRemappedUncorrected = 143
+	fieldRemapPending        = 144
+	fieldRemapFailed         = 145
+	fieldLinkReplayErrors    = 161
+	fieldLinkRecoveryErrors  = 162
+	fieldLinkCRCErrors       = 163
+	fieldLinkState           = 165
+	fieldPowerAverage        = 185
+	fieldPowerMaxLimit       = 188
+	fieldPowerCurrentLimit   = 190
+	fieldRecoveryAction      = 230
+)
+
+// The values of fieldLinkState.
+const (
+	linkActive = 1
+	linkAsleep = 2
+)
+
+// allLinks is the scope of a field that is a sum over a GPU's NVLinks.
 const allLinks = math.MaxUint32
 
 // fields lists the GPU's field values under a driver.
 func (m model) fields(driver string) []Field {
 	fields := []Field{
-		{ID: 1, Value: 1},
-		{ID: 3, Wide: true},
-		{ID: 4, Wide: true},
-		{ID: 74, Wide: true},
-		{ID: 75, Wide: true},
-		{ID: 83, Wide: true, Value: 5e9, PerSecond: m.idleWatts * 1e3, PerBusySecond: (m.peakWatts - m.idleWatts) * 1e3},
-		{ID: 91, Value: float64(m.links)},
-		{ID: 94},
-		{ID: 188, Value: m.peakWatts * 1e3},
-		{ID: 190, Value: m.peakWatts * 1e3},
+		{ID: fieldECCMode, Value: 1},
+		{ID: fieldECCCorrected, Wide: true},
+		{ID: fieldECCUncorrected, Wide: true},
+		{ID: fieldPowerViolation, Wide: true},
+		{ID: fieldThermalViolation, Wide: true},
+		{ID: fieldEnergy, Wide: true, Value: 5e9, PerSecond: m.idleWatts * 1e3, PerBusySecond: (m.peakWatts - m.idleWatts) * 1e3},
+		{ID: fieldLinkCount, Value: float64(m.links)},
+		{ID: fieldPCIeReplays},
+		{ID: fieldPowerMaxLimit, Value: m.peakWatts * 1e3},
+		{ID: fieldPowerCurrentLimit, Value: m.peakWatts * 1e3},
 	}
 	if atLeast(driver, 565) {
-		fields = append(fields, Field{ID: 230})
+		fields = append(fields, Field{ID: fieldRecoveryAction})
 	}
 	if m.retiresPages {
-		fields = append(fields, Field{ID: 29}, Field{ID: 30}, Field{ID: 31})
+		fields = append(fields, Field{ID: fieldRetiredCorrected}, Field{ID: fieldRetiredUncorrected}, Field{ID: fieldRetiredPending})
 	} else {
-		fields = append(fields, Field{ID: 82, Value: m.values["temperature"] + 6}, Field{ID: 142}, Field{ID: 143}, Field{ID: 144}, Field{ID: 145})
+		fields = append(fields,
+			Field{ID: fieldMemoryTemperature, Value: m.values["temperature"] + 6},
+			Field{ID: fieldRemappedCorrected},
+			Field{ID: fieldRemappedUncorrected},
+			Field{ID: fieldRemapPending},
+			Field{ID: fieldRemapFailed})
 	}
 	if m.gpm != nil {
-		fields = append(fields, Field{ID: 185})
+		fields = append(fields, Field{ID: fieldPowerAverage})
 	}
 	return slices.Concat(fields, m.linkFields(), slowdownFields(driver))
 }
@@ -43,29 +85,31 @@ func (m model) fields(driver string) []Field {
 func (m model) linkFields() (fields []Field) {
 	if m.links > 0 {
 		fields = append(fields,
-			Field{ID: 138, Scope: allLinks, Wide: true, PerBusySecond: 1800 << 10},
-			Field{ID: 139, Scope: allLinks, Wide: true, PerBusySecond: 3600 << 10})
+			Field{ID: fieldLinkDataSent, Scope: allLinks, Wide: true, PerBusySecond: 1800 << 10},
+			Field{ID: fieldLinkDataReceived, Scope: allLinks, Wide: true, PerBusySecond: 3600 << 10})
 	}
 	for link := range uint32(m.links) {
-		fields = append(fields, Field{ID: 165, Scope: link, Value: 1})
-		for id := uint32(161); id <= 163; id++ {
+		fields = append(fields, Field{ID: fieldLinkState, Scope: link, Value: linkActive})
+		for _, id := range []uint32{fieldLinkReplayErrors, fieldLinkRecoveryErrors, fieldLinkCRCErrors} {
 			fields = append(fields, Field{ID: id, Scope: link, Wide: true})
 		}
 	}
 	return fields
 }
 
-// slowdownFields puts the timers where the driver has them, and power-smoothing settings in the other place.
+// slowdownFields puts the timers where the driver has them, and power-smoothing settings at the other ids.
 func slowdownFields(driver string) (fields []Field) {
+	if !atLeast(driver, 575) {
+		return nil
+	}
 	timers := uint32(251)
 	settings := uint32(269)
 	if atLeast(driver, 580, 82, 7) {
-		timers, settings = settings, timers
+		timers = 269
+		settings = 251
 	}
 	for n := range uint32(3) {
-		if atLeast(driver, 575) {
-			fields = append(fields, Field{ID: timers + n, Wide: true}, Field{ID: settings + n, Wide: true, PerSecond: 1e9})
-		}
+		fields = append(fields, Field{ID: timers + n, Wide: true}, Field{ID: settings + n, Wide: true, PerSecond: 1e9})
 	}
 	return fields
 }
@@ -82,7 +126,7 @@ func atLeast(driver string, version ...int) bool {
 // sleepingLinks returns the states of the links that are asleep.
 func (g *GPU) sleepingLinks() (fields []Field) {
 	for _, link := range g.LinksAsleep {
-		fields = append(fields, Field{ID: 165, Scope: link, Value: 2})
+		fields = append(fields, Field{ID: fieldLinkState, Scope: link, Value: linkAsleep})
 	}
 	return fields
 }
@@ -90,11 +134,11 @@ func (g *GPU) sleepingLinks() (fields []Field) {
 // refuses reports whether a field is one that only an active link answers, and its link is not active.
 func (g *GPU) refuses(f Field, m model) bool {
 	switch f.ID {
-	case 138, 139:
+	case fieldLinkDataSent, fieldLinkDataReceived:
 		return len(g.LinksDown)+len(g.LinksAsleep) == m.links
-	case 161, 162, 163:
+	case fieldLinkReplayErrors, fieldLinkRecoveryErrors, fieldLinkCRCErrors:
 		return slices.Contains(g.LinksDown, f.Scope) || slices.Contains(g.LinksAsleep, f.Scope)
-	case 165:
+	case fieldLinkState:
 		return slices.Contains(g.LinksDown, f.Scope)
 	default:
 		return false

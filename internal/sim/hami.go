@@ -11,13 +11,39 @@ import (
 	"slices"
 )
 
-// The offsets of version 1.2 of HAMi-core's shared region.
+const hamiDir = "usr/local/vgpu/containers"
+
+// The layout of version 1.2 of HAMi-core's shared region. A name that ends in At is an offset.
 const (
-	hamiDir       = "usr/local/vgpu/containers"
-	hamiSize      = 2008953
-	hamiSlots     = 1856
-	hamiSlotSize  = 1960
-	hamiSlotCount = 2008896
+	hamiSize  = 2008953
+	hamiMagic = 19920718
+
+	hamiMagicAt        = 0
+	hamiMajorAt        = 4
+	hamiMinorAt        = 8
+	hamiDeviceCountAt  = 56
+	hamiUUIDsAt        = 64
+	hamiMemoryLimitsAt = 1600
+	hamiCoreLimitsAt   = 1728
+	hamiSlotsAt        = 1856
+	hamiSlotCountAt    = 2008896
+
+	hamiUUIDSize = 96
+	hamiSlotSize = 1960
+)
+
+// The layout of a slot, which describes one process. It has a memory entry and a utilization entry for each device.
+const (
+	slotPIDAt         = 0
+	slotHostPIDAt     = 4
+	slotMemoryAt      = 8
+	slotUtilizationAt = 1160
+	slotStatusAt      = 1928
+
+	memoryEntrySize      = 64
+	memoryTotalAt        = 32
+	utilizationEntrySize = 48
+	utilizationSMAt      = 16
 )
 
 // CachePath is where the workload's HAMi cache file is, under the node's root.
@@ -27,26 +53,26 @@ func (w *Workload) CachePath() string {
 
 // hamiCache returns the start of a workload's cache file, up to the end of its last slot.
 func (s *Scenario) hamiCache(w *Workload) []byte {
-	data := make([]byte, hamiSlots+len(w.Processes)*hamiSlotSize)
+	data := make([]byte, hamiSlotsAt+len(w.Processes)*hamiSlotSize)
 	put32 := func(at, v int) { binary.NativeEndian.PutUint32(data[at:], uint32(v)) }
 	put64 := func(at, v int) { binary.NativeEndian.PutUint64(data[at:], uint64(v)) }
-	put32(0, 19920718)
-	put32(4, 1)
-	put32(8, 2)
-	put64(56, len(w.Slices))
+	put32(hamiMagicAt, hamiMagic)
+	put32(hamiMajorAt, 1)
+	put32(hamiMinorAt, 2)
+	put64(hamiDeviceCountAt, len(w.Slices))
 	for d, xgpu := range w.Slices {
-		copy(data[64+96*d:], s.UUID(xgpu.GPU))
-		put64(1600+8*d, xgpu.MemoryMiB*mib)
-		put64(1728+8*d, cmp.Or(xgpu.Cores, 100))
+		copy(data[hamiUUIDsAt+hamiUUIDSize*d:], s.UUID(xgpu.GPU))
+		put64(hamiMemoryLimitsAt+8*d, xgpu.MemoryMiB*mib)
+		put64(hamiCoreLimitsAt+8*d, cmp.Or(xgpu.Cores, 100))
 	}
 	for i, p := range w.Processes {
-		slot := hamiSlots + i*hamiSlotSize
-		put32(slot, i+1)
-		put32(slot+4, p.PID)
-		put32(slot+1928, 1)
+		slot := hamiSlotsAt + i*hamiSlotSize
+		put32(slot+slotPIDAt, i+1)
+		put32(slot+slotHostPIDAt, p.PID)
+		put32(slot+slotStatusAt, 1)
 		if d := slices.IndexFunc(w.Slices, func(s Slice) bool { return s.GPU == p.GPU }); d >= 0 {
-			put64(slot+8+64*d+32, p.MemoryMiB*mib)
-			put64(slot+1160+48*d+16, int(p.Load.Share*100+0.5))
+			put64(slot+slotMemoryAt+memoryEntrySize*d+memoryTotalAt, p.MemoryMiB*mib)
+			put64(slot+slotUtilizationAt+utilizationEntrySize*d+utilizationSMAt, int(p.Load.Share*100+0.5))
 		}
 	}
 	return data
@@ -58,7 +84,8 @@ func writeHAMiCache(path string, start []byte) error {
 	if err != nil {
 		return err
 	}
+	slotCount := uint32((len(start) - hamiSlotsAt) / hamiSlotSize)
 	_, startErr := file.Write(start)
-	_, countErr := file.WriteAt(binary.NativeEndian.AppendUint32(nil, uint32((len(start)-hamiSlots)/hamiSlotSize)), hamiSlotCount)
+	_, countErr := file.WriteAt(binary.NativeEndian.AppendUint32(nil, slotCount), hamiSlotCountAt)
 	return errors.Join(startErr, countErr, file.Truncate(hamiSize), file.Close())
 }
