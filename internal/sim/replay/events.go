@@ -45,7 +45,10 @@ func (p *Player) nextEvent(object nvml.Object, now recording.Seconds) (nvml.Even
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	set := p.sets[object]
-	for set != nil && set.next < p.events.countUntil(now) {
+	if set == nil {
+		return nvml.Event{}, false
+	}
+	for set.next < p.events.countUntil(now) {
 		event := p.events[set.next]
 		set.next++
 		if since, registered := set.since[event.value.Handle]; registered && event.at >= since {

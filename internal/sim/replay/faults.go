@@ -22,14 +22,16 @@ func (p *Player) endPassingFaults(r *recording.Recording) {
 		for i := 1; i < len(calls); i++ {
 			fault := calls[i-1].value
 			next := &calls[i]
-			if fault.Outcome == "" || next.value.Outcome != "" {
+			recovered := fault.Outcome != "" && next.value.Outcome == ""
+			if !recovered {
 				continue
 			}
 			if fault.Outcome == recording.Crashed && next.at-fault.At < releaseWithin {
 				p.afterCrash[fault] = next.value
 			}
-			if over := nextAnswer(r, fault); fault.Outcome == recording.Hung && next.at-over < releaseWithin {
-				next.at = min(over, next.at)
+			hangEnded := nextAnswer(r, fault)
+			if fault.Outcome == recording.Hung && next.at-hangEnded < releaseWithin {
+				next.at = min(hangEnded, next.at)
 			}
 		}
 	}
@@ -46,15 +48,17 @@ func nextAnswer(r *recording.Recording, fault *recording.Entry) recording.Second
 	return r.Entries[at].At + r.Entries[at].Took
 }
 
+// unlessCrashedBefore returns e, or the answer that followed it if e is a passing crash that has been played.
 func (p *Player) unlessCrashedBefore(e *recording.Entry) *recording.Entry {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	next := p.afterCrash[e]
-	if next != nil && p.crashed[e] {
+	if next == nil {
+		return e
+	}
+	if p.crashed[e] {
 		return next
 	}
-	if next != nil {
-		p.crashed[e] = true
-	}
+	p.crashed[e] = true
 	return e
 }

@@ -17,6 +17,7 @@ type gpmSample struct {
 	at recording.Seconds
 }
 
+// metricOf names one GPM metric of one device.
 type metricOf struct {
 	of question
 	id uint32
@@ -34,20 +35,20 @@ func windowsOf(r *recording.Recording) map[metricOf][]window {
 	for i := range r.Entries {
 		e := &r.Entries[i]
 		if e.Function == nvml.GpmSampleGet || e.Function == nvml.GpmMigSampleGet {
-			taken[e.Object] = gpmSample{questionOf(&e.Call), e.At}
+			taken[e.Object] = gpmSample{of: questionOf(&e.Call), at: e.At}
 		}
 		older := taken[e.Older]
 		newer := taken[e.Object]
 		for _, metric := range e.Metrics {
-			key := metricOf{newer.of, metric.ID}
-			windows[key] = append(windows[key], window{older.at, newer.at, metric})
+			key := metricOf{of: newer.of, id: metric.ID}
+			windows[key] = append(windows[key], window{from: older.at, until: newer.at, metric: metric})
 		}
 	}
 	return windows
 }
 
 func (p *Player) take(c *nvml.Call) {
-	sample := gpmSample{questionOf(c), p.now()}
+	sample := gpmSample{of: questionOf(c), at: p.now()}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.taken[c.Object] = sample
@@ -64,7 +65,8 @@ func (p *Player) metrics(c *nvml.Call) nvml.Answer {
 	newer := p.takenInto(c.Object)
 	var answer nvml.Answer
 	for _, id := range c.MetricIDs {
-		metric := meanOf(p.windows[metricOf{newer.of, id}], older.at, newer.at)
+		windows := p.windows[metricOf{of: newer.of, id: id}]
+		metric := meanOf(windows, older.at, newer.at)
 		metric.ID = id
 		answer.Metrics = append(answer.Metrics, metric)
 	}
@@ -83,7 +85,8 @@ func meanOf(windows []window, from, until recording.Seconds) nvml.Metric {
 		if overlap <= 0 {
 			break
 		}
-		if value := float64(w.metric.Value); w.metric.Return == nvml.Success && !math.IsNaN(value) {
+		value := float64(w.metric.Value)
+		if w.metric.Return == nvml.Success && !math.IsNaN(value) {
 			sum += value * overlap
 			covered += overlap
 		}

@@ -45,7 +45,7 @@ type question struct {
 }
 
 func questionOf(c *nvml.Call) question {
-	q := question{c.Function, c.Handle, c.Argument}
+	q := question{function: c.Function, handle: c.Handle, argument: c.Argument}
 	switch c.Function {
 	case nvml.GpmSampleAlloc, nvml.GpmSampleFree, nvml.EventSetCreate, nvml.EventSetFree:
 		q.handle = nvml.Handle{}
@@ -56,6 +56,7 @@ func questionOf(c *nvml.Call) question {
 	return q
 }
 
+// fieldOf names one field of one device.
 type fieldOf struct {
 	handle nvml.Handle
 	id     nvml.FieldID
@@ -74,7 +75,7 @@ func (l timeline[T]) countUntil(t recording.Seconds) int {
 	return sort.Search(len(l), func(i int) bool { return l[i].at > t })
 }
 
-// latest returns the value that stood at a time, or before the first one that.
+// latest returns the value that stood at a time. For a time before the first value, it returns the first.
 func (l timeline[T]) latest(t recording.Seconds) (value T, found bool) {
 	if len(l) == 0 {
 		return value, false
@@ -104,19 +105,20 @@ func NewPlayer(r *recording.Recording, speed float64) *Player {
 	return p
 }
 
+// index files an entry under the calls that it can answer.
 func (p *Player) index(e *recording.Entry) {
 	switch {
 	case e.Function == nvml.EventSetWait:
-		p.events = append(p.events, timed[nvml.Event]{e.At, e.Event})
+		p.events = append(p.events, timed[nvml.Event]{at: e.At, value: e.Event})
 		return
 	case e.Function == nvml.GpmMetricsGet && e.Return.RejectsID(): // That was about its ids, which have no windows.
 		return
 	}
 	q := questionOf(&e.Call)
-	p.calls[q] = append(p.calls[q], timed[*recording.Entry]{e.At, e})
+	p.calls[q] = append(p.calls[q], timed[*recording.Entry]{at: e.At, value: e})
 	for _, value := range e.Fields {
-		field := fieldOf{e.Handle, value.FieldID}
-		p.fields[field] = append(p.fields[field], timed[nvml.FieldValue]{e.At, value})
+		field := fieldOf{handle: e.Handle, id: value.FieldID}
+		p.fields[field] = append(p.fields[field], timed[nvml.FieldValue]{at: e.At, value: value})
 	}
 	p.indexSamples(q, e)
 }
@@ -199,7 +201,7 @@ func (p *Player) fieldValues(c *nvml.Call) nvml.Answer {
 	var answer nvml.Answer
 	now := p.now()
 	for _, id := range c.FieldIDs {
-		value, found := p.fields[fieldOf{c.Handle, id}].latest(now)
+		value, found := p.fields[fieldOf{handle: c.Handle, id: id}].latest(now)
 		if !found {
 			value = nvml.FieldValue{FieldID: id, Return: nvml.NotSupported}
 		}

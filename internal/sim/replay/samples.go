@@ -38,7 +38,7 @@ func (p *Player) indexSamples(q question, e *recording.Entry) {
 	for _, s := range e.Samples {
 		if !slices.ContainsFunc(recent, func(b bufferedSample) bool { return b.Sample == s }) {
 			age := recording.Seconds(newest-s.Stamp) / 1e6
-			added = append(added, bufferedSample{s, e.SampleType, max(e.At-age, earliest)})
+			added = append(added, bufferedSample{Sample: s, valueType: e.SampleType, at: max(e.At-age, earliest)})
 		}
 	}
 	sort.SliceStable(added, func(i, j int) bool { return added[i].at < added[j].at })

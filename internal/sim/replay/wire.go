@@ -51,6 +51,7 @@ func (p *Player) Serve(ctx context.Context, listener net.Listener) {
 	}
 }
 
+// serveThread answers the calls on one connection, in turn.
 func (p *Player) serveThread(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
@@ -65,7 +66,7 @@ func (p *Player) serveThread(ctx context.Context, conn net.Conn) {
 		if crashed {
 			answer.Return = crashedReturn
 		}
-		if writeAnswer(conn, &answer) != nil {
+		if err := writeAnswer(conn, &answer); err != nil {
 			return
 		}
 	}
