@@ -36,24 +36,30 @@ type kubeletReplies struct {
 	allocatable podresources.AllocatableResourcesResponse
 }
 
+// apply sets the replies, and starts or stops the server as the scenario says.
 func (k *kubeletServer) apply(root string, s *Scenario) error {
 	if s.Kubelet.IDs == "" || s.Kubelet.Fault == "down" {
 		k.stop()
 		return nil
 	}
-	if styles := []string{"nvidia", "gke", "dra", "hami"}; !slices.Contains(styles, s.Kubelet.IDs) {
+	styles := []string{"nvidia", "gke", "dra", "hami"}
+	if !slices.Contains(styles, s.Kubelet.IDs) {
 		return fmt.Errorf("kubelet.ids: %q is not one of %v", s.Kubelet.IDs, styles)
 	}
-	if k.replies.Store(s.kubeletReplies()); k.server != nil {
+	k.replies.Store(s.kubeletReplies())
+	if k.server != nil {
 		return nil
 	}
-	socket := filepath.Join(root, kubeletSocket)
-	for _, dir := range []string{filepath.Dir(socket), filepath.Join(root, "var/log/pods"), filepath.Join(root, "var/log/containers")} {
-		if err := os.MkdirAll(dir, 0o755); err != nil {
+	return k.start(root)
+}
+
+func (k *kubeletServer) start(root string) error {
+	for _, dir := range []string{filepath.Dir(kubeletSocket), "var/log/pods", "var/log/containers"} {
+		if err := os.MkdirAll(filepath.Join(root, dir), 0o755); err != nil {
 			return err
 		}
 	}
-	listener, err := (&net.ListenConfig{}).Listen(context.Background(), "unix", socket)
+	listener, err := (&net.ListenConfig{}).Listen(context.Background(), "unix", filepath.Join(root, kubeletSocket))
 	if err != nil {
 		return err
 	}
@@ -71,12 +77,16 @@ func (k *kubeletServer) stop() {
 	}
 }
 
+// admit plays the scenario's fault on a request.
 func (k *kubeletServer) admit(ctx context.Context) error {
 	for k.replies.Load().fault == "hang" && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)
 	}
-	if k.replies.Load().fault == "rate_limit" && k.requests.Add(1)%3 != 0 {
-		return status.Error(codes.ResourceExhausted, "rejected by rate limit")
+	if k.replies.Load().fault == "rate_limit" {
+		request := k.requests.Add(1)
+		if request%3 != 0 {
+			return status.Error(codes.ResourceExhausted, "rejected by rate limit")
+		}
 	}
 	return ctx.Err()
 }
@@ -94,41 +104,55 @@ func (k *kubeletServer) GetAllocatableResources(ctx context.Context, _ *podresou
 func (s *Scenario) kubeletReplies() *kubeletReplies {
 	r := &kubeletReplies{fault: s.Kubelet.Fault}
 	for i, g := range s.GPUs {
-		offered := []Hold{{GPU: i}}
-		if g.MIG != nil {
-			offered = nil
-		}
-		for _, in := range g.MIG {
-			for part := range max(in.ComputeInstances, 1) {
-				offered = append(offered, Hold{GPU: i, Instance: in.ID, ComputeInstance: part})
-			}
-		}
-		for _, h := range offered {
+		for _, h := range s.offeredDevices(i) {
 			r.allocatable.Devices = append(r.allocatable.Devices, s.pluginDevices(h, 0, max(g.Replicas, 1))...)
 		}
 	}
-	taken := 0
+	if r.fault != "empty" {
+		r.list.PodResources = s.podResources()
+	}
+	if s.Kubelet.PaddingMiB > 0 {
+		padding := &podresources.PodResources{Name: strings.Repeat("x", s.Kubelet.PaddingMiB*mib)}
+		r.list.PodResources = append(r.list.PodResources, padding)
+	}
+	return r
+}
+
+// offeredDevices returns what the device plugin offers of a GPU: the whole of it, or each of its compute instances.
+func (s *Scenario) offeredDevices(gpu int) []Hold {
+	instances := s.GPUs[gpu].MIG
+	if instances == nil {
+		return []Hold{{GPU: gpu}}
+	}
+	var offered []Hold
+	for _, in := range instances {
+		for part := range max(in.ComputeInstances, 1) {
+			offered = append(offered, Hold{GPU: gpu, Instance: in.ID, ComputeInstance: part})
+		}
+	}
+	return offered
+}
+
+// podResources lists the allocations of each pod. No two allocations get the same replica.
+func (s *Scenario) podResources() []*podresources.PodResources {
+	var pods []*podresources.PodResources
+	nextReplica := 0
 	for _, w := range s.Workloads {
-		if w.Pod == "" || w.Deleted || r.fault == "empty" {
+		if w.Pod == "" || w.Deleted {
 			continue
 		}
 		c := &podresources.ContainerResources{Name: w.Container}
 		for _, h := range w.Holds {
-			c.Devices = append(c.Devices, s.pluginDevices(h, taken, max(h.Replicas, 1))...)
-			taken = taken + max(h.Replicas, 1)
+			replicas := max(h.Replicas, 1)
+			c.Devices = append(c.Devices, s.pluginDevices(h, nextReplica, replicas)...)
+			nextReplica += replicas
 			if s.Kubelet.IDs == "dra" {
-				c.DynamicResources = append(c.DynamicResources, &podresources.DynamicResource{
-					ClaimResources: []*podresources.ClaimResource{{DriverName: "gpu.nvidia.com", PoolName: s.Name, DeviceName: s.draName(h)}},
-				})
+				c.DynamicResources = append(c.DynamicResources, s.draResource(h))
 			}
 		}
-		r.list.PodResources = append(r.list.PodResources,
-			&podresources.PodResources{Namespace: w.Namespace, Name: w.Pod, Containers: []*podresources.ContainerResources{c}})
+		pods = append(pods, &podresources.PodResources{Namespace: w.Namespace, Name: w.Pod, Containers: []*podresources.ContainerResources{c}})
 	}
-	if s.Kubelet.PaddingMiB > 0 {
-		r.list.PodResources = append(r.list.PodResources, &podresources.PodResources{Name: strings.Repeat("x", s.Kubelet.PaddingMiB*mib)})
-	}
-	return r
+	return pods
 }
 
 // instanceOf returns the MIG instance of an allocation, and its first MIG slice.
@@ -142,6 +166,11 @@ func (s *Scenario) instanceOf(h Hold) (_ Instance, start int, ok bool) {
 	return Instance{}, 0, false
 }
 
+func (s *Scenario) draResource(h Hold) *podresources.DynamicResource {
+	claim := &podresources.ClaimResource{DriverName: "gpu.nvidia.com", PoolName: s.Name, DeviceName: s.draName(h)}
+	return &podresources.DynamicResource{ClaimResources: []*podresources.ClaimResource{claim}}
+}
+
 func (s *Scenario) draName(h Hold) string {
 	if in, start, ok := s.instanceOf(h); ok {
 		return fmt.Sprintf("gpu-%d-mig-%dg%dgb-9-%d", h.GPU, in.Slices, migMemory(in.Slices)>>30, start)
@@ -150,33 +179,41 @@ func (s *Scenario) draName(h Hold) string {
 }
 
 // pluginDevices returns count ids of a device, each in an entry of its own, as the kubelet does.
-func (s *Scenario) pluginDevices(h Hold, first, count int) (devices []*podresources.ContainerDevices) {
+func (s *Scenario) pluginDevices(h Hold, firstReplica, count int) (devices []*podresources.ContainerDevices) {
+	if s.Kubelet.IDs == "dra" {
+		return nil
+	}
+	for n := range count {
+		id := s.pluginID(h, firstReplica+n)
+		devices = append(devices, &podresources.ContainerDevices{ResourceName: "nvidia.com/gpu", DeviceIds: []string{id}})
+	}
+	return devices
+}
+
+// pluginID is the device plugin's id for a device, or for one replica of it if it is shared.
+func (s *Scenario) pluginID(h Hold, replica int) string {
 	in, _, mig := s.instanceOf(h)
-	id := s.UUID(h.GPU)
-	separator := "::"
 	shared := s.GPUs[h.GPU].Replicas > 0
 	switch s.Kubelet.IDs {
-	case "dra":
-		return nil
 	case "hami":
-		id = s.UUID(0)
-		separator = "-"
-		shared = true
+		return fmt.Sprint(s.UUID(0), "-", replica)
 	case "gke":
-		if id, separator = fmt.Sprint("nvidia", h.GPU), "/vgpu"; mig {
+		id := fmt.Sprint("nvidia", h.GPU)
+		if mig {
 			id += fmt.Sprint("/gi", in.ID)
 		}
+		if shared {
+			id += fmt.Sprint("/vgpu", replica)
+		}
+		return id
 	default:
+		id := s.UUID(h.GPU)
 		if mig {
 			id = s.MIGUUID(h.GPU, in, h.ComputeInstance)
 		}
-	}
-	for n := range count {
-		entry := &podresources.ContainerDevices{ResourceName: "nvidia.com/gpu", DeviceIds: []string{id}}
 		if shared {
-			entry.DeviceIds[0] += fmt.Sprint(separator, first+n)
+			id += fmt.Sprint("::", replica)
 		}
-		devices = append(devices, entry)
+		return id
 	}
-	return devices
 }

@@ -18,6 +18,12 @@ const (
 	forever    = 1e18
 )
 
+// NVML's types of field values.
+const (
+	unsignedInt      = 1
+	unsignedLongLong = 3
+)
+
 // work is a load, and whose it is.
 type work struct {
 	pid      int
@@ -27,6 +33,7 @@ type work struct {
 	weight float64
 }
 
+// segment is work over a stretch of the monotonic clock. Until the work ends, until is forever.
 type segment struct {
 	work
 	from, until float64
@@ -49,9 +56,30 @@ func (w *stateWriter) faults(faults []Fault) {
 
 func (s *Scenario) driver() string { return cmp.Or(s.Driver, "580.65.06") }
 
+// state brings each GPU's history up to now, and returns the file that the stand-in answers from.
 func (n *Node) state(now float64) ([]byte, error) {
 	s := &n.Scenario
 	w := &stateWriter{}
+	n.writeDriver(w)
+	for i := range s.GPUs {
+		if s.Reversed {
+			i = len(s.GPUs) - 1 - i
+		}
+		m, known := models[s.GPUs[i].Model]
+		if !known {
+			return nil, fmt.Errorf("GPU %d: model %q is not one of %v", i, s.GPUs[i].Model, slices.Sorted(maps.Keys(models)))
+		}
+		n.advance(i, now)
+		if !s.GPUs[i].Absent {
+			n.writeGPU(w, i, m)
+		}
+	}
+	return w.Bytes(), nil
+}
+
+// writeDriver writes what holds for all GPUs.
+func (n *Node) writeDriver(w *stateWriter) {
+	s := &n.Scenario
 	if s.Driver != "none" {
 		fmt.Fprintln(w, "value driver", s.driver())
 	}
@@ -72,20 +100,6 @@ func (n *Node) state(now float64) ([]byte, error) {
 	w.flag("process_calls_wait", s.ProcessCallsWait)
 	w.flag("wide_processes", s.WideProcesses)
 	w.faults(s.Faults)
-	for i := range s.GPUs {
-		if s.Reversed {
-			i = len(s.GPUs) - 1 - i
-		}
-		m, known := models[s.GPUs[i].Model]
-		if !known {
-			return nil, fmt.Errorf("GPU %d: model %q is not one of %v", i, s.GPUs[i].Model, slices.Sorted(maps.Keys(models)))
-		}
-		n.advance(i, now)
-		if !s.GPUs[i].Absent {
-			n.writeGPU(w, i, m)
-		}
-	}
-	return w.Bytes(), nil
 }
 
 // processesOn returns the living processes of a GPU.
@@ -100,6 +114,7 @@ func (s *Scenario) processesOn(gpu int) (processes []Process) {
 	return processes
 }
 
+// instanceOf returns the MIG instance that a process runs on, and that instance's share of the GPU.
 func (g *GPU) instanceOf(p Process) (instance uint32, weight float64) {
 	for _, in := range g.MIG {
 		if in.ID == p.Instance {
@@ -109,34 +124,48 @@ func (g *GPU) instanceOf(p Process) (instance uint32, weight float64) {
 	return noInstance, 1
 }
 
-// advance ends the loads that a GPU no longer has, and begins the new ones.
+// advance notes the time of what is new on a GPU: a reset, Xids and loads.
 func (n *Node) advance(i int, now float64) {
 	g := &n.Scenario.GPUs[i]
 	if r, known := n.resets[i]; !known || r.count != g.Resets {
-		n.resets[i] = reset{g.Resets, now}
+		n.resets[i] = reset{count: g.Resets, at: now}
 	}
 	for len(n.xidTimes[i]) < len(g.Xids) {
 		n.xidTimes[i] = append(n.xidTimes[i], now)
 	}
-	current := []work{{0, noInstance, g.Load, 1}}
-	for _, p := range n.Scenario.processesOn(i) {
+	n.history[i] = extendHistory(n.history[i], n.Scenario.workOn(i), now)
+}
+
+// workOn returns a GPU's own load and those of its processes.
+func (s *Scenario) workOn(gpu int) []work {
+	g := &s.GPUs[gpu]
+	all := []work{{instance: noInstance, load: g.Load, weight: 1}}
+	for _, p := range s.processesOn(gpu) {
 		instance, weight := g.instanceOf(p)
-		current = append(current, work{p.PID, instance, p.Load, weight})
+		all = append(all, work{pid: p.PID, instance: instance, load: p.Load, weight: weight})
 	}
-	for j := range n.history[i] {
-		if seg := &n.history[i][j]; seg.until == forever {
-			if at := slices.Index(current, seg.work); at >= 0 {
-				current = slices.Delete(current, at, at+1)
-			} else {
-				seg.until = now
-			}
+	return all
+}
+
+// extendHistory ends the segments whose work is no longer current, and begins one for each work that is new.
+func extendHistory(history []segment, current []work, now float64) []segment {
+	for i := range history {
+		seg := &history[i]
+		if seg.until != forever {
+			continue
+		}
+		if at := slices.Index(current, seg.work); at >= 0 {
+			current = slices.Delete(current, at, at+1)
+		} else {
+			seg.until = now
 		}
 	}
 	for _, w := range current {
 		if w.load.Share > 0 {
-			n.history[i] = append(n.history[i], segment{w, now, forever})
+			history = append(history, segment{work: w, from: now, until: forever})
 		}
 	}
+	return history
 }
 
 func busID(gpu int) string { return fmt.Sprintf("00000000:%02X:00.0", 0x1a+gpu) }
@@ -147,9 +176,19 @@ func kernelAddress(gpu int) string { return fmt.Sprintf("0000:%02x:00.0", 0x1a+g
 // values returns a GPU's single readings, in the driver's units.
 func (s *Scenario) values(i int, m model) map[string]float64 {
 	values := map[string]float64{
-		"minor": float64(i), "power_limit": m.peakWatts * 1e3, "throttle": 0, "throttle_supported": 0x1ff, "performance_state": 0,
-		"encoder": 0, "decoder": 0, "memory_used": 0, "pcie_tx": 2000, "pcie_rx": 9000,
-		"max_sm_clock": m.values["sm_clock"], "pcie_max_generation": m.values["pcie_generation"], "pcie_max_width": 16,
+		"minor":               float64(i),
+		"power_limit":         m.peakWatts * 1e3,
+		"throttle":            0,
+		"throttle_supported":  0x1ff,
+		"performance_state":   0,
+		"encoder":             0,
+		"decoder":             0,
+		"memory_used":         0,
+		"pcie_tx":             2000,
+		"pcie_rx":             9000,
+		"max_sm_clock":        m.values["sm_clock"],
+		"pcie_max_generation": m.values["pcie_generation"],
+		"pcie_max_width":      16,
 	}
 	for _, p := range s.processesOn(i) {
 		values["memory_used"] += float64(p.MemoryMiB * mib)
@@ -164,61 +203,90 @@ func (s *Scenario) values(i int, m model) map[string]float64 {
 
 func (n *Node) writeGPU(w *stateWriter, i int, m model) {
 	s := &n.Scenario
-	g := &n.Scenario.GPUs[i]
+	g := &s.GPUs[i]
 	fmt.Fprintln(w, "gpu", s.UUID(i), n.resets[i].at)
-	fmt.Fprintf(w, "value name %s\nvalue serial 165000000%04d\nvalue vbios 96.00.74.00.01\nvalue bus_id %s\n", m.name, i, busID(i))
+	fmt.Fprintln(w, "value name", m.name)
+	fmt.Fprintf(w, "value serial 165000000%04d\n", i)
+	fmt.Fprintln(w, "value vbios 96.00.74.00.01")
+	fmt.Fprintln(w, "value bus_id", busID(i))
 	w.flag("lost", g.Lost)
 	w.faults(g.Faults)
 
-	used := map[uint32]int{}
+	usedByInstance := map[uint32]int{}
 	for _, p := range s.processesOn(i) {
 		instance, _ := g.instanceOf(p)
-		used[instance] += p.MemoryMiB * mib
+		usedByInstance[instance] += p.MemoryMiB * mib
 		fmt.Fprintln(w, "process", p.PID, instance, cmp.Or(p.Lists, "C"), uint64(p.MemoryMiB*mib))
 	}
 	for name, value := range s.values(i, m) {
 		fmt.Fprintln(w, "value", name, value)
 	}
+	w.fields(g, m, s.driver())
+	w.gpm(g, m)
+	w.loads(n.history[i])
+	w.xids(g, n.xidTimes[i])
+	w.instances(s, i, m, usedByInstance)
+}
 
-	// The stand-in takes the first match of a field, and the last of a GPM id.
-	for _, f := range slices.Concat(g.sleepingLinks(), g.Fields, m.fields(s.driver())) {
+// fields writes the scenario's fields before the model's, because the stand-in takes the first match.
+func (w *stateWriter) fields(g *GPU, m model, driver string) {
+	for _, f := range slices.Concat(g.sleepingLinks(), g.Fields, m.fields(driver)) {
 		if g.refuses(f, m) {
 			continue
 		}
-		valueType := 1
+		valueType := unsignedInt
 		if f.Wide {
-			valueType = 3
+			valueType = unsignedLongLong
 		}
 		fmt.Fprintln(w, "field", f.ID, f.Scope, valueType, f.Value, f.PerSecond, f.PerBusySecond)
 	}
+}
+
+// gpm writes the scenario's values after the model's, because the stand-in takes the last match.
+func (w *stateWriter) gpm(g *GPU, m model) {
+	const (
+		followsLoad = 0
+		fixed       = 1
+	)
 	for id, value := range m.gpm {
-		fmt.Fprintln(w, "gpm", id, 0, value)
+		fmt.Fprintln(w, "gpm", id, followsLoad, value)
 	}
 	for id, value := range g.GPM {
-		fmt.Fprintln(w, "gpm", id, 1, value)
+		fmt.Fprintln(w, "gpm", id, fixed, value)
 	}
-	for _, seg := range n.history[i] {
+}
+
+func (w *stateWriter) loads(history []segment) {
+	for _, seg := range history {
 		l := seg.load
-		fmt.Fprintln(w, "load", seg.pid, seg.instance, l.Share, seg.weight, seg.from, seg.until, (l.On + l.Off).Seconds(), l.On.Seconds())
+		period := l.On + l.Off
+		fmt.Fprintln(w, "load", seg.pid, seg.instance, l.Share, seg.weight, seg.from, seg.until, period.Seconds(), l.On.Seconds())
 	}
+}
 
-	for j, x := range g.Xids {
+func (w *stateWriter) xids(g *GPU, times []float64) {
+	for i, x := range g.Xids {
 		instance, _ := g.instanceOf(Process{Instance: x.Instance})
-		fmt.Fprintln(w, "event", n.xidTimes[i][j], cmp.Or(x.Type, XidEvent), x.Code, max(x.Count, 1), instance)
+		fmt.Fprintln(w, "event", times[i], cmp.Or(x.Type, XidEvent), x.Code, max(x.Count, 1), instance)
 	}
+}
 
-	// Each instance takes as many slots as it has slices, so there are empty ones in between.
+// instances writes a line for each compute instance of a GPU.
+func (w *stateWriter) instances(s *Scenario, gpu int, m model, usedByInstance map[uint32]int) {
 	slot := 0
-	for _, in := range g.MIG {
+	for _, in := range s.GPUs[gpu].MIG {
 		parts := max(in.ComputeInstances, 1)
-		profile := fmt.Sprintf("%dg.%dgb", in.Slices, migMemory(in.Slices)>>30)
+		memory := migMemory(in.Slices)
+		profile := fmt.Sprintf("%dg.%dgb", in.Slices, memory>>30)
 		if parts > 1 {
 			profile = fmt.Sprintf("%dc.%s", in.Slices/parts, profile)
 		}
+		sms := in.Slices / parts * m.smsPerSlice
+		used := usedByInstance[uint32(in.ID)]
 		for part := range parts {
-			fmt.Fprintln(w, "mig", slot+part, in.ID, in.Slices, in.Slices/parts*m.smsPerSlice, migMemory(in.Slices), used[uint32(in.ID)],
-				s.MIGUUID(i, in, part), m.name, "MIG", profile)
+			fmt.Fprintln(w, "mig", slot+part, in.ID, in.Slices, sms, memory, used, s.MIGUUID(gpu, in, part), m.name, "MIG", profile)
 		}
+		// Each instance takes as many slots as it has MIG slices, so there are empty ones in between.
 		slot += in.Slices
 	}
 }
