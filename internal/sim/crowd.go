@@ -26,8 +26,11 @@ func Crowd(containers int) Scenario {
 // Tenant is the nth container with an xGPU and an idle process.
 func Tenant(n, gpu int) Workload {
 	return Workload{
-		Namespace: fmt.Sprint("team-", n%10), Pod: fmt.Sprintf("inference-5d9c7b8f6-%05d", n), Container: "server",
-		Holds: []Hold{{GPU: gpu}}, Slices: []Slice{{GPU: gpu, MemoryMiB: 400, Cores: 10}},
+		Namespace: fmt.Sprint("team-", n%10),
+		Pod:       fmt.Sprintf("inference-5d9c7b8f6-%05d", n),
+		Container: "server",
+		Holds:     []Hold{{GPU: gpu}},
+		Slices:    []Slice{{GPU: gpu, MemoryMiB: 400, Cores: 10}},
 		Processes: []Process{{PID: 1000 + n, GPU: gpu, MemoryMiB: 200}},
 	}
 }

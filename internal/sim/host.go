@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +25,7 @@ const (
 	UserName = "researcher"
 )
 
+// birth identifies a process. A PID that appears in another cgroup is a new process.
 type birth struct {
 	pid    int
 	cgroup string
@@ -64,26 +66,33 @@ func (n *Node) host() map[string]string {
 		files["sys/bus/pci/devices/"+kernelAddress(i)+"/power/runtime_status"] = status
 	}
 	for i := range s.Workloads {
-		w := &s.Workloads[i]
-		if w.Pod != "" && !w.Deleted {
-			log := fmt.Sprintf("var/log/pods/%s_%s_%s/%s/%d.log", w.Namespace, w.Pod, w.PodUID(), w.Container, w.Restarts)
-			files[log] = ""
-			files[fmt.Sprintf("var/log/containers/%s_%s_%s-%s.log", w.Pod, w.Namespace, w.Container, w.ContainerID())] = linkPrefix + "/" + log
-		}
-		if w.Slices != nil {
-			files[w.CachePath()] = hamiPrefix + string(s.hamiCache(w))
-		}
-		for _, p := range w.Processes {
-			if !p.Killed {
-				maps.Copy(files, n.processFiles(w, p))
-			}
+		maps.Copy(files, n.workloadFiles(&s.Workloads[i]))
+	}
+	return files
+}
+
+// workloadFiles returns a workload's logs, its HAMi cache file and the files of its processes.
+func (n *Node) workloadFiles(w *Workload) map[string]string {
+	files := map[string]string{}
+	if w.Pod != "" && !w.Deleted {
+		log := fmt.Sprintf("var/log/pods/%s_%s_%s/%s/%d.log", w.Namespace, w.Pod, w.PodUID(), w.Container, w.Restarts)
+		link := fmt.Sprintf("var/log/containers/%s_%s_%s-%s.log", w.Pod, w.Namespace, w.Container, w.ContainerID())
+		files[log] = ""
+		files[link] = linkPrefix + "/" + log
+	}
+	if w.Slices != nil {
+		files[w.CachePath()] = hamiPrefix + string(n.Scenario.hamiCache(w))
+	}
+	for _, p := range w.Processes {
+		if !p.Killed {
+			maps.Copy(files, n.processFiles(w, p))
 		}
 	}
 	return files
 }
 
 func (n *Node) processFiles(w *Workload, p Process) map[string]string {
-	b := birth{p.PID, w.cgroup()}
+	b := birth{pid: p.PID, cgroup: w.cgroup()}
 	if n.births[b] == 0 {
 		n.born++
 		n.births[b] = 1000 + n.born
@@ -100,31 +109,40 @@ func (n *Node) processFiles(w *Workload, p Process) map[string]string {
 
 // writeHost writes what has changed. A process's stat comes last, since that is what says that it is new.
 func (n *Node) writeHost(files map[string]string) error {
-	for _, statFiles := range []bool{false, true} {
-		for name, content := range files {
-			if old, written := n.hostFiles[name]; written && old == content || statFiles != strings.HasSuffix(name, "/stat") {
-				continue
-			}
-			err := replace(filepath.Join(n.Root, name), func(temporary string) error {
-				if target, ok := strings.CutPrefix(content, linkPrefix); ok {
-					return os.Symlink(target, temporary)
-				}
-				if start, ok := strings.CutPrefix(content, hamiPrefix); ok {
-					return writeHAMiCache(temporary, []byte(start))
-				}
-				return os.WriteFile(temporary, []byte(content), 0o644)
-			})
-			if err != nil {
-				return err
-			}
+	var others, stats []string
+	for name, content := range files {
+		if old, written := n.hostFiles[name]; written && old == content {
+			continue
+		}
+		if strings.HasSuffix(name, "/stat") {
+			stats = append(stats, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	for _, name := range slices.Concat(others, stats) {
+		if err := writeHostFile(filepath.Join(n.Root, name), files[name]); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// writeHostFile writes a link, a HAMi cache file or text, as the prefix of the content says.
+func writeHostFile(path, content string) error {
+	return replace(path, func(temporary string) error {
+		if target, ok := strings.CutPrefix(content, linkPrefix); ok {
+			return os.Symlink(target, temporary)
+		}
+		if start, ok := strings.CutPrefix(content, hamiPrefix); ok {
+			return writeHAMiCache(temporary, []byte(start))
+		}
+		return os.WriteFile(temporary, []byte(content), 0o644)
+	})
+}
+
 // pruneHost removes the files that are gone, and the folders of processes and pods that this leaves empty.
 func (n *Node) pruneHost(files map[string]string) error {
-	lasting := map[string]bool{"proc": true, "var/log/pods": true, "var/log/containers": true, hamiDir: true}
 	for name := range n.hostFiles {
 		if _, stays := files[name]; stays {
 			continue
@@ -132,11 +150,20 @@ func (n *Node) pruneHost(files map[string]string) error {
 		if err := os.RemoveAll(filepath.Join(n.Root, name)); err != nil {
 			return err
 		}
-		for dir := filepath.Dir(name); !lasting[dir] && dir != "." && os.Remove(filepath.Join(n.Root, dir)) == nil; {
-			dir = filepath.Dir(dir)
-		}
+		n.removeEmptyFolders(filepath.Dir(name))
 	}
 	maps.DeleteFunc(n.births, func(b birth, _ int) bool { return files[fmt.Sprintf("proc/%d/stat", b.pid)] == "" })
 	n.hostFiles = files
 	return nil
+}
+
+// removeEmptyFolders removes a folder and then its parents, up to the first that is not empty or that a host keeps.
+func (n *Node) removeEmptyFolders(dir string) {
+	kept := []string{".", "proc", "var/log/pods", "var/log/containers", hamiDir}
+	for !slices.Contains(kept, dir) {
+		if err := os.Remove(filepath.Join(n.Root, dir)); err != nil {
+			return
+		}
+		dir = filepath.Dir(dir)
+	}
 }

@@ -19,10 +19,11 @@ import (
 //go:embed libnvml libreplay
 var sources embed.FS
 
+// standIn returns the object file of the stand-in, which a process compiles only once.
 var standIn = sync.OnceValues(func() ([]byte, error) { return compile("libnvml") })
 
 // compile compiles a folder of C against the header that go-nvml ships. It must run inside this module.
-func compile(folder string, more ...string) ([]byte, error) {
+func compile(folder string, moreFlags ...string) ([]byte, error) {
 	module, err := run("", "go", "list", "-m", "-f", "{{.Dir}}", "github.com/NVIDIA/go-nvml")
 	if err != nil {
 		return nil, err
@@ -42,7 +43,7 @@ func compile(folder string, more ...string) ([]byte, error) {
 	flags := []string{
 		"-O1", "-fPIC", "-Wall", "-Werror", "-Wno-deprecated-declarations", "-I", filepath.Join(module, "pkg/nvml"), "-r", "-nostdlib", "-o", "all.o",
 	}
-	if _, err := run(dir, "gcc", slices.Concat(flags, more, files)...); err != nil {
+	if _, err := run(dir, "gcc", slices.Concat(flags, moreFlags, files)...); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(filepath.Join(dir, "all.o"))
@@ -69,12 +70,14 @@ func (n *Node) InstallLibrary() error {
 	return n.link(object)
 }
 
+// link makes the node's library from an object file. A version script decides which symbols it exports.
 func (n *Node) link(object []byte) error {
 	exports := n.Scenario.Exports
 	if exports == nil {
 		exports = []string{"nvml*"}
 	}
-	script := fmt.Sprintf("{ global: %s; local: %s; };", strings.Join(exports, ";"), strings.Join(append([]string{"*"}, n.Scenario.Hidden...), ";"))
+	hidden := append([]string{"*"}, n.Scenario.Hidden...)
+	script := fmt.Sprintf("{ global: %s; local: %s; };", strings.Join(exports, ";"), strings.Join(hidden, ";"))
 	dir := filepath.Dir(n.Library)
 	if err := writeFile(filepath.Join(dir, "all.o"), object); err != nil {
 		return err

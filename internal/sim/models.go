@@ -5,7 +5,7 @@ package sim
 
 const mib = 1 << 20
 
-// model is what a model of GPU answers. The figures are typical of the model, not captured from a GPU.
+// model is what one kind of GPU answers. The figures are typical, not captured from a real one.
 type model struct {
 	name, architecture string
 	// values are in the driver's units.
@@ -62,5 +62,8 @@ func hopperGPM() map[int]float64 {
 	return ids
 }
 
-// migMemory is the memory of an instance of an 80 GB GPU.
-func migMemory(slices int) int { return map[int]int{1: 10, 2: 20, 3: 40, 4: 40, 7: 80}[slices] << 30 }
+// migMemory is the memory, in bytes, of an instance with so many MIG slices of an 80 GB GPU.
+func migMemory(slices int) int {
+	gibBySlices := map[int]int{1: 10, 2: 20, 3: 40, 4: 40, 7: 80}
+	return gibBySlices[slices] << 30
+}

@@ -24,7 +24,8 @@ type Node struct {
 	history map[int][]segment
 	resets  map[int]reset
 	// xidTimes holds when each GPU's Xids happened.
-	xidTimes   map[int][]float64
+	xidTimes map[int][]float64
+	// wallOffset is the wall clock less the monotonic one, in seconds.
 	wallOffset float64
 	// hostFiles holds what was last written under Root.
 	hostFiles map[string]string
@@ -36,6 +37,7 @@ type Node struct {
 	playback *playback
 }
 
+// reset is a GPU's latest: the value of GPU.Resets, and when it took that value.
 type reset struct {
 	count int
 	at    float64
@@ -43,8 +45,13 @@ type reset struct {
 
 func newNode(dir string, s Scenario) *Node {
 	return &Node{
-		Root: filepath.Join(dir, "root"), Library: filepath.Join(dir, "lib/libnvidia-ml.so.1"), Scenario: s,
-		history: map[int][]segment{}, resets: map[int]reset{}, xidTimes: map[int][]float64{}, births: map[birth]int{},
+		Root:       filepath.Join(dir, "root"),
+		Library:    filepath.Join(dir, "lib/libnvidia-ml.so.1"),
+		Scenario:   s,
+		history:    map[int][]segment{},
+		resets:     map[int]reset{},
+		xidTimes:   map[int][]float64{},
+		births:     map[birth]int{},
 		wallOffset: float64(time.Now().UnixMicro())/1e6 - monotonic(),
 	}
 }
@@ -107,7 +114,7 @@ func (n *Node) Calls() ([]Call, error) {
 	var calls []Call
 	for line := range strings.Lines(string(data)) {
 		function, uuid, _ := strings.Cut(strings.TrimSpace(line), " ")
-		calls = append(calls, Call{function, uuid})
+		calls = append(calls, Call{Function: function, UUID: uuid})
 	}
 	return calls, err
 }
@@ -124,6 +131,7 @@ func writeFile(path string, data []byte) error {
 	return replace(path, func(temporary string) error { return os.WriteFile(temporary, data, 0o644) })
 }
 
+// replace has create make a file beside path, and then renames it to path.
 func replace(path string, create func(temporary string) error) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

@@ -54,10 +54,11 @@ func Replay(dir string, r *recording.Recording, speed float64) (*Node, error) {
 		return nil, err
 	}
 	object, err := compile("libreplay", fmt.Sprintf("-DSOCKET_PATH=%q", socket))
-	if err == nil {
-		err = n.link(object)
-	}
 	if err != nil {
+		n.Close()
+		return nil, err
+	}
+	if err := n.link(object); err != nil {
 		n.Close()
 		return nil, err
 	}
@@ -84,6 +85,7 @@ func (n *Node) serve(player *replay.Player) (string, error) {
 	return socket, nil
 }
 
+// exportsOf returns the symbols that the recorded library had when it was first started.
 func exportsOf(r *recording.Recording) []string {
 	at := slices.IndexFunc(r.Entries, func(e recording.Entry) bool { return e.Function == nvml.Init })
 	if at < 0 {

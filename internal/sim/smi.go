@@ -12,9 +12,17 @@ import (
 // The layout of drivers 580 to 595, as far as the scenario has values for it.
 var smiTemplate = template.Must(template.New("").Funcs(template.FuncMap{
 	"active": func(mask float64, bit int) string {
-		return map[bool]string{true: "Active", false: "Not Active"}[int(mask)&bit != 0]
+		if int(mask)&bit != 0 {
+			return "Active"
+		}
+		return "Not Active"
 	},
-	"yes": func(value float64) string { return map[bool]string{true: "Yes", false: "No"}[value != 0] },
+	"yes": func(value float64) string {
+		if value != 0 {
+			return "Yes"
+		}
+		return "No"
+	},
 	"mib": func(bytes float64) int { return int(bytes) / mib },
 }).Parse(`<?xml version="1.0" ?>
 <!DOCTYPE nvidia_smi_log SYSTEM "nvsmi_device_v13.dtd">
@@ -69,6 +77,12 @@ var smiTemplate = template.Must(template.New("").Funcs(template.FuncMap{
 {{end}}</nvidia_smi_log>
 `))
 
+// smiReport is what smiTemplate is filled from.
+type smiReport struct {
+	Driver string
+	GPUs   []smiGPU
+}
+
 type smiGPU struct {
 	UUID, BusID, Name, Architecture string
 	Values                          map[string]float64
@@ -83,17 +97,14 @@ type smiInstance struct{ ID, SMs, TotalMiB, UsedMiB int }
 
 // XML is what nvidia-smi -q -x would print while every load is on.
 func (s *Scenario) XML() string {
-	var gpus []smiGPU
+	report := smiReport{Driver: s.driver()}
 	for i := range s.GPUs {
 		if !s.GPUs[i].Absent {
-			gpus = append(gpus, s.smiGPU(i))
+			report.GPUs = append(report.GPUs, s.smiGPU(i))
 		}
 	}
 	var text strings.Builder
-	if err := smiTemplate.Execute(&text, struct {
-		Driver string
-		GPUs   []smiGPU
-	}{s.driver(), gpus}); err != nil {
+	if err := smiTemplate.Execute(&text, report); err != nil {
 		panic(err) // Only a change to the template can cause this.
 	}
 	return text.String()
@@ -101,10 +112,16 @@ func (s *Scenario) XML() string {
 
 func (s *Scenario) smiGPU(i int) smiGPU {
 	g := &s.GPUs[i]
-	m := models[s.GPUs[i].Model]
+	m := models[g.Model]
 	x := smiGPU{
-		UUID: s.UUID(i), BusID: busID(i), Name: m.name, Architecture: m.architecture, Values: s.values(i, m), Fields: map[int]float64{},
-		Limit: m.peakWatts, Retires: m.retiresPages,
+		UUID:         s.UUID(i),
+		BusID:        busID(i),
+		Name:         m.name,
+		Architecture: m.architecture,
+		Values:       s.values(i, m),
+		Fields:       map[int]float64{},
+		Limit:        m.peakWatts,
+		Retires:      m.retiresPages,
 	}
 	for _, f := range append(m.fields(s.driver()), g.Fields...) {
 		x.Fields[int(f.ID)] = f.Value
@@ -113,15 +130,21 @@ func (s *Scenario) smiGPU(i int) smiGPU {
 	used := map[int]int{}
 	for _, p := range s.processesOn(i) {
 		_, weight := g.instanceOf(p)
-		busy = busy + weight*p.Load.Share
+		busy += weight * p.Load.Share
 		p.Name = cmp.Or(p.Name, "python3")
 		used[p.Instance] += p.MemoryMiB
 		x.Processes = append(x.Processes, p)
 	}
 	for _, in := range g.MIG {
 		parts := max(in.ComputeInstances, 1)
+		instance := smiInstance{
+			ID:       in.ID,
+			SMs:      in.Slices / parts * m.smsPerSlice,
+			TotalMiB: migMemory(in.Slices) / mib,
+			UsedMiB:  used[in.ID],
+		}
 		for range parts {
-			x.MIG = append(x.MIG, smiInstance{in.ID, in.Slices / parts * m.smsPerSlice, migMemory(in.Slices) / mib, used[in.ID]})
+			x.MIG = append(x.MIG, instance)
 		}
 	}
 	x.Free = x.Values["memory_total"] - x.Values["memory_reserved"] - x.Values["memory_used"]

@@ -21,13 +21,13 @@ const usage = `usage: simnode SCENARIO.yaml FOLDER [COMMAND...]
 func main() {
 	arguments := os.Args[1:]
 	layOut := simulate
-	needed := 2
+	minArguments := 2
 	if len(arguments) > 0 && arguments[0] == "--replay" {
 		arguments = arguments[1:]
 		layOut = replay
-		needed = 3
+		minArguments = 3
 	}
-	if len(arguments) < needed {
+	if len(arguments) < minArguments {
 		fmt.Fprintln(os.Stderr, usage)
 		os.Exit(2)
 	}
@@ -55,12 +55,14 @@ func replay(path, folder string) (*sim.Node, error) {
 		return nil, err
 	}
 	node, err := sim.Replay(folder, r, 1)
-	if err == nil {
-		fmt.Fprintf(os.Stderr, "Replaying %.0f s from the driver's first call. After that the driver is gone.\n", r.Duration)
+	if err != nil {
+		return nil, err
 	}
-	return node, err
+	fmt.Fprintf(os.Stderr, "Replaying %.0f s from the driver's first call. After that the driver is gone.\n", r.Duration)
+	return node, nil
 }
 
+// run runs the command, if there is one, and then closes the node.
 func run(node *sim.Node, command []string) error {
 	defer node.Close()
 	if len(command) == 0 {
@@ -73,8 +75,9 @@ func run(node *sim.Node, command []string) error {
 	cmd.Stdout = os.Stdout
 	cmd.Stderr = os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if err := cmd.Run(); ctx.Err() == nil {
-		return err
+	err := cmd.Run()
+	if ctx.Err() != nil {
+		return nil // An interrupt is the usual way to end it.
 	}
-	return nil
+	return err
 }
