@@ -76,7 +76,7 @@ func gathered(t *testing.T) *evidence {
 		smi: r.SMI(`[ "$1" = dmon ] && exec cat dmon; cat $XML`),
 		startLoader: func(context.Context, string) (loader, error) {
 			pid++
-			return simulatedLoader{&mu, r, pid}, nil
+			return simulatedLoader{mu: &mu, r: r, pid: pid}, nil
 		},
 	}
 	out := filepath.Join(t.TempDir(), "raw.json")

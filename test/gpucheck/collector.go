@@ -60,27 +60,28 @@ type collectorProcess struct {
 func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bool) (*collectorProcess, error) {
 	r := &collectorProcess{uuid: uuid}
 	sink := httptest.NewServer(http.HandlerFunc(r.receive))
-	cmd := exec.CommandContext(ctx, c.collector, "--config", fmt.Sprintf(collectorConfig, c.interval, c.root, c.library, sink.URL))
+	config := fmt.Sprintf(collectorConfig, c.interval, c.root, c.library, sink.URL)
 	var log bytes.Buffer
+	cmd := exec.CommandContext(ctx, c.collector, "--config", config)
 	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
 	cmd.Stderr = &log
 	cmd.WaitDelay = time.Second
+
 	dir, err := os.MkdirTemp("", "gpu-check")
-	if err == nil && unprivileged && os.Geteuid() == 0 {
-		// The bundle may be where only root can reach it.
-		cmd.Path = filepath.Join(dir, "otelcol-gpu")
-		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-		program, readErr := os.ReadFile(c.collector)
-		err = errors.Join(readErr, os.WriteFile(cmd.Path, program, 0o755), os.Chmod(cmd.Path, 0o755), os.Chmod(dir, 0o755))
-	}
 	r.stop = sync.OnceValue(func() string {
 		if cmd.Process != nil {
-			_, _ = cmd.Process.Signal(syscall.SIGTERM), cmd.Wait() // The log says what there is to say.
+			// If either fails, the log says why.
+			_ = cmd.Process.Signal(syscall.SIGTERM)
+			_ = cmd.Wait()
 		}
 		sink.Close()
 		_ = os.RemoveAll(dir)
 		return log.String()
 	})
+	asNobody := unprivileged && os.Geteuid() == 0
+	if err == nil && asNobody {
+		err = c.switchToNobody(cmd, dir)
+	}
 	if err == nil {
 		err = cmd.Start()
 	}
@@ -88,11 +89,21 @@ func (c *check) startCollector(ctx context.Context, uuid string, unprivileged bo
 		r.stop()
 		return nil, fmt.Errorf("%w: %w", errCannotStart, err)
 	}
+
 	r.pid = cmd.Process.Pid
-	if _, err = r.after(ctx, time.Now()); err != nil {
+	if _, err := r.after(ctx, time.Now()); err != nil {
 		return nil, fmt.Errorf("the collector does not read the GPU: %w\n%s", err, r.stop())
 	}
 	return r, nil
+}
+
+// switchToNobody makes cmd run as nobody, from a copy in dir. The bundle may be where only root can reach it.
+func (c *check) switchToNobody(cmd *exec.Cmd, dir string) error {
+	cmd.Path = filepath.Join(dir, "otelcol-gpu")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	program, readErr := os.ReadFile(c.collector)
+	writeErr := os.WriteFile(cmd.Path, program, 0o755)
+	return errors.Join(readErr, writeErr, os.Chmod(cmd.Path, 0o755), os.Chmod(dir, 0o755))
 }
 
 // after waits for the first scrape that is later than a time.
@@ -131,6 +142,7 @@ func (r *collectorProcess) receive(w http.ResponseWriter, request *http.Request)
 	}
 }
 
+// text joins the values of those of the named attributes that are there.
 func text(attributes pcommon.Map, names ...string) (joined string) {
 	for _, name := range names {
 		if value, ok := attributes.Get(name); ok {
@@ -140,6 +152,7 @@ func text(attributes pcommon.Map, names ...string) (joined string) {
 	return joined
 }
 
+// scrapeOf keeps the values of one GPU and of its processes.
 func scrapeOf(metrics pmetric.Metrics, uuid string) scrape {
 	s := scrape{Values: map[quantity]float64{}, Processes: map[int]map[quantity]float64{}}
 	for _, rm := range metrics.ResourceMetrics().All() {
@@ -180,6 +193,6 @@ func (s *scrape) add(into map[quantity]float64, m pmetric.Metric) {
 			"error.type", "hw.state", "nvidia.gpu.throttle.reason", "nvidia.gpu.health.reason", "nvidia.gpu.xid.code")
 		into[quantity(strings.TrimSpace(m.Name()+" "+variant))] = p.DoubleValue() + float64(p.IntValue())
 		s.Time = p.Timestamp().AsTime()
-		s.Device.Driver = s.Device.Driver + text(p.Attributes(), "hw.driver_version")
+		s.Device.Driver += text(p.Attributes(), "hw.driver_version")
 	}
 }

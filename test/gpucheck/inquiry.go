@@ -111,7 +111,7 @@ func (i *inquiry) run(q question, uuid, libraryPath string) error {
 }
 
 func (i *inquiry) add(name string, ret nvml.Return, value float64) {
-	i.tell(entry{name, int(ret), fmt.Sprint(value)})
+	i.tell(entry{Name: name, Return: int(ret), Value: fmt.Sprint(value)})
 }
 
 // call makes a call about the chosen GPU.
@@ -128,7 +128,10 @@ func (i *inquiry) read() gpu.Reading {
 // unbound opens the library for a call that the receiver never makes, and reports whether it has that.
 func (i *inquiry) unbound(symbol string) (gonvml.Interface, bool) {
 	lib := gonvml.New(gonvml.WithLibraryPath(i.driver.Path()))
-	return lib, lib.Init() == gonvml.SUCCESS && lib.Extensions().LookupSymbol(symbol) == nil
+	if ret := lib.Init(); ret != gonvml.SUCCESS {
+		return lib, false
+	}
+	return lib, lib.Extensions().LookupSymbol(symbol) == nil
 }
 
 func (i *inquiry) streaming() {

@@ -29,20 +29,30 @@ func (i *inquiry) window(take nvml.Call, between func()) (pair []nvml.Object) {
 	if i.call(nvml.Call{Function: nvml.GpmQueryDeviceSupport}).Value == 0 {
 		return nil
 	}
-	for _, before := range []func(){func() {}, between} {
-		before()
-		answer := i.call(nvml.Call{Function: nvml.GpmSampleAlloc})
-		take.Object = answer.Made
-		if answer.Return == nvml.Success {
-			answer = i.call(take)
-		}
-		if answer.Return != nvml.Success {
-			i.add("sample", answer.Return, 0)
-			return nil
-		}
-		pair = append(pair, take.Object)
+	older, ok := i.sample(take)
+	if !ok {
+		return nil
 	}
-	return pair
+	between()
+	newer, ok := i.sample(take)
+	if !ok {
+		return nil
+	}
+	return []nvml.Object{older, newer}
+}
+
+// sample allocates a GPM sample and fills it with the given call. It records a failure of either.
+func (i *inquiry) sample(take nvml.Call) (nvml.Object, bool) {
+	answer := i.call(nvml.Call{Function: nvml.GpmSampleAlloc})
+	take.Object = answer.Made
+	if answer.Return == nvml.Success {
+		answer = i.call(take)
+	}
+	if answer.Return != nvml.Success {
+		i.add("sample", answer.Return, 0)
+		return 0, false
+	}
+	return take.Object, true
 }
 
 func (i *inquiry) windowOf(length time.Duration) []nvml.Object {

@@ -26,6 +26,7 @@ type loader interface {
 	run(l load, started func()) loadResult
 }
 
+// python is a loader that runs loads.py.
 type python struct {
 	orders  io.Writer
 	replies *bufio.Scanner
@@ -39,38 +40,45 @@ func startPython(ctx context.Context, program, uuid string) (loader, error) {
 	if err != nil {
 		return nil, err
 	}
+	unusable := func(err error) error {
+		return fmt.Errorf("%s cannot run PyTorch on the GPU (%w). Name one that can with --python", program, err)
+	}
 	replies, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	p := &python{orders, bufio.NewScanner(replies)}
-	if err == nil {
-		context.AfterFunc(ctx, func() { _ = cmd.Wait() })
-		err = p.read(&loadResult{})
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot run PyTorch on the GPU (%w). Name one that can with --python", program, err)
+		return nil, unusable(err)
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, unusable(err)
+	}
+	context.AfterFunc(ctx, func() { _ = cmd.Wait() })
+
+	p := &python{orders: orders, replies: bufio.NewScanner(replies)}
+	// The first reply says that PyTorch has reached the GPU.
+	if err := p.read(&loadResult{}); err != nil {
+		return nil, unusable(err)
 	}
 	return p, nil
 }
 
-// read passes over what libraries print.
+// read decodes the next reply. It skips what libraries print.
 func (p *python) read(into *loadResult) error {
 	for p.replies.Scan() {
-		if json.Unmarshal(p.replies.Bytes(), into) == nil {
+		if err := json.Unmarshal(p.replies.Bytes(), into); err == nil {
 			return nil
 		}
 	}
 	return errors.New("it has ended")
 }
 
+// run gets two replies to an order: one when the load has warmed up, and one with its result.
 func (p *python) run(l load, started func()) loadResult {
 	result := loadResult{load: l}
 	err := json.NewEncoder(p.orders).Encode(l)
 	if err == nil {
 		err = p.read(&result)
 	}
-	if started(); err == nil && result.Error == "" {
+	started()
+	if err == nil && result.Error == "" {
 		err = p.read(&result)
 	}
 	if err != nil {

@@ -46,11 +46,13 @@ func (c *check) query(ctx context.Context) (xml string, result gpu.Result, err e
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(xml)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return xml, result, err
 	}
 	results, err := smi.ReadFile(file.Name())
-	if err != nil || len(results) == 0 || results[0].Device.UUID == "" {
+	shown := err == nil && len(results) > 0 && results[0].Device.UUID != ""
+	if !shown {
 		return xml, result, fmt.Errorf("nvidia-smi shows no GPU %d: %.300s", c.index, strings.TrimSpace(xml))
 	}
 	return xml, results[0], nil
@@ -66,10 +68,13 @@ func dmonMeans(output string) map[string]float64 {
 		if strings.HasPrefix(line, "#") && slices.Contains(fields, "gpu") {
 			headings = fields
 		}
-		for i, field := range fields {
-			if value, err := strconv.ParseFloat(field, 64); err == nil && len(fields) == len(headings) {
-				counts[headings[i]]++
-				means[headings[i]] += (value - means[headings[i]]) / counts[headings[i]]
+		if len(fields) != len(headings) {
+			continue
+		}
+		for i, heading := range headings {
+			if value, err := strconv.ParseFloat(fields[i], 64); err == nil {
+				counts[heading]++
+				means[heading] += (value - means[heading]) / counts[heading]
 			}
 		}
 	}
