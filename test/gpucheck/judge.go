@@ -28,6 +28,7 @@ const (
 	skip verdict = "skip"
 )
 
+// row is one check and its outcome.
 type row struct {
 	verdict          verdict
 	check, got, want string
@@ -36,12 +37,18 @@ type row struct {
 // gpmArchitectures are sure to have GPM. Another GPU has it if nvidia-smi dmon or the collector says so.
 var gpmArchitectures = []string{"hopper", "blackwell"}
 
+// judgment collects the rows for one body of evidence.
 type judgment struct {
 	*evidence
 	rows   []row
 	hasGPM bool
 }
 
+func (j *judgment) add(r row) { j.rows = append(j.rows, r) }
+
+func (j *judgment) skip(check, reason string) { j.add(row{verdict: skip, check: check, want: reason}) }
+
+// phase returns an empty phase for one that did not run, so that its checks fail.
 func (j *judgment) phase(name string) *phase {
 	if p := j.Phases[name]; p != nil {
 		return p
@@ -50,32 +57,35 @@ func (j *judgment) phase(name string) *phase {
 }
 
 func (j *judgment) within(check string, got gpu.Num, low, high float64) {
-	r := row{fail, check, "absent", fmt.Sprintf("%.4g to %.4g", low, high)}
+	r := row{verdict: fail, check: check, got: "absent", want: fmt.Sprintf("%.4g to %.4g", low, high)}
 	if got.OK {
 		r.got = fmt.Sprintf("%.4g", got.V)
 	}
 	if got.OK && got.V >= low && got.V <= high {
 		r.verdict = pass
 	}
-	j.rows = append(j.rows, r)
+	j.add(r)
 }
 
 func (j *judgment) withinGPM(check string, got gpu.Num, low, high float64) {
 	if j.hasGPM {
 		j.within(check, got, low, high)
 	} else {
-		j.rows = append(j.rows, row{skip, check, "", "the GPU has no GPM"})
+		j.skip(check, "the GPU has no GPM")
 	}
 }
 
 func judge(e *evidence) []row {
 	j := judgment{evidence: e}
-	j.hasGPM = slices.Contains(gpmArchitectures, e.Device.Architecture) ||
-		get(dmonMeans(j.phase(matmul).Dmon), "smutil").OK || j.phase(matmul).mean(ofGPU, smActive).OK
+	gpmByArchitecture := slices.Contains(gpmArchitectures, e.Device.Architecture)
+	gpmInDmon := get(dmonMeans(j.phase(matmul).Dmon), "smutil").OK
+	gpmInCollector := j.phase(matmul).mean(ofGPU, smActive).OK
+	j.hasGPM = gpmByArchitecture || gpmInDmon || gpmInCollector
+
 	for _, name := range slices.Sorted(maps.Keys(e.Phases)) {
 		for _, l := range e.Phases[name].Loads {
 			if l.Error != "" {
-				j.rows = append(j.rows, row{fail, name + ": the load runs", l.Error, ""})
+				j.add(row{verdict: fail, check: name + ": the load runs", got: l.Error})
 			}
 		}
 	}
@@ -87,17 +97,22 @@ func judge(e *evidence) []row {
 		j.compareDmon(name)
 	}
 	j.judgeNonRoot()
+	j.judgeThroughput()
+	return j.rows
+}
+
+func (j *judgment) judgeThroughput() {
 	// Before and after, because a GPU slows as it warms.
 	alone := gpu.Product(gpu.Sum(j.phase(aloneFirst).throughput(), j.phase(aloneLast).throughput()), gpu.Some(0.5))
 	j.within("throughput with the collector ÷ without", gpu.Ratio(j.phase(watched).throughput(), alone), 0.97, math.Inf(1))
-	return j.rows
 }
 
 func (p *phase) throughput() gpu.Num {
 	if len(p.Loads) == 0 {
 		return gpu.Num{}
 	}
-	return gpu.Ratio(gpu.Some(p.Loads[0].Rounds), gpu.Some(p.Loads[0].Ended-p.Loads[0].Began))
+	l := p.Loads[0]
+	return gpu.Ratio(gpu.Some(l.Rounds), gpu.Some(l.Ended-l.Began))
 }
 
 func (j *judgment) judgeLoads() {
@@ -123,7 +138,7 @@ func (j *judgment) judgeLoads() {
 
 func (j *judgment) judgeNonRoot() {
 	if j.OnlyRoot != "" {
-		j.rows = append(j.rows, row{skip, nonRoot, "", j.OnlyRoot})
+		j.skip(nonRoot, j.OnlyRoot)
 		return
 	}
 	j.withinGPM("non-root: tensor", j.phase(nonRoot).mean(ofGPU, tensor), 0.5, 1)
@@ -133,12 +148,12 @@ func (j *judgment) judgeNonRoot() {
 
 func (j *judgment) judgeSplit() {
 	if strings.Contains(j.Log, "has its own PID namespace") {
-		j.rows = append(j.rows, row{skip, "split", "", "it needs the host's PID namespace"})
+		j.skip("split", "it needs the host's PID namespace")
 		return
 	}
 	p := j.phase(split)
 	if len(p.Loads) == 0 {
-		j.rows = append(j.rows, row{fail, "split", "absent", ""})
+		j.add(row{verdict: fail, check: "split", got: "absent"})
 	}
 	for _, l := range p.Loads {
 		of := func(s scrape) map[quantity]float64 { return s.Processes[l.PID] }
@@ -156,48 +171,63 @@ var againstXML = []struct {
 	// The two are read a moment apart. The margin is a part of the value, and an amount.
 	part, amount float64
 }{
-	{memoryTotal, gpu.MemoryTotal, 0, 2 * mib},
-	{memoryUsed, gpu.MemoryUsed, 0, 64 * mib},
-	{power, gpu.Power, 0.15, 15},
-	{powerLimit, gpu.PowerLimit, 0, 1},
-	{temperature, gpu.Temperature, 0, 5},
-	{smClock, gpu.SMClock, 0.15, 0},
-	{memoryClock, gpu.MemoryClock, 0.01, 0},
+	{quantity: memoryTotal, field: gpu.MemoryTotal, amount: 2 * mib},
+	{quantity: memoryUsed, field: gpu.MemoryUsed, amount: 64 * mib},
+	{quantity: power, field: gpu.Power, part: 0.15, amount: 15},
+	{quantity: powerLimit, field: gpu.PowerLimit, amount: 1},
+	{quantity: temperature, field: gpu.Temperature, amount: 5},
+	{quantity: smClock, field: gpu.SMClock, part: 0.15},
+	{quantity: memoryClock, field: gpu.MemoryClock, part: 0.01},
 }
 
 func (j *judgment) compareXML(name string) {
 	p := j.phase(name)
-	identity := func(d gpu.Device) string {
-		minor := "no minor"
-		if d.Minor.OK {
-			minor = fmt.Sprint("minor ", d.Minor.V)
-		}
-		return fmt.Sprintf("%s, %s, %s, driver %s", d.Name, gpu.CanonicalBusID(d.BusID), minor, d.Driver)
-	}
-	r := row{fail, name + ": identity as in the XML", identity(p.After.Device), identity(p.Reported.Device)}
-	if r.got == r.want && p.After.Device.UUID != "" && p.After.Device.UUID == p.Reported.Device.UUID {
-		r.verdict = pass
-		r.got = "the same"
-		r.want = ""
-	}
-	j.rows = append(j.rows, r)
+	j.compareIdentity(name, p.After.Device, p.Reported.Device)
 	for _, a := range againstXML {
 		check := fmt.Sprintf("%s: %s as in the XML", name, a.quantity)
 		want := p.Reported.Reading.Values[a.field]
-		// An idle GPU steps down its clocks and power while it is being read.
-		if margin := a.part*want.V + a.amount; !want.OK {
-			j.rows = append(j.rows, row{skip, check, "", "nvidia-smi has none"})
-		} else if name != idle || a.part == 0 {
-			j.within(check, p.mean(ofGPU, a.quantity), want.V-margin, want.V+margin)
+		if !want.OK {
+			j.skip(check, "nvidia-smi has none")
+			continue
 		}
+		// An idle GPU steps down its clocks and power while it is being read.
+		if name == idle && a.part != 0 {
+			continue
+		}
+		margin := a.part*want.V + a.amount
+		j.within(check, p.mean(ofGPU, a.quantity), want.V-margin, want.V+margin)
 	}
+}
+
+func (j *judgment) compareIdentity(name string, got, want gpu.Device) {
+	check := name + ": identity as in the XML"
+	sameUUID := got.UUID != "" && got.UUID == want.UUID
+	if sameUUID && identity(got) == identity(want) {
+		j.add(row{verdict: pass, check: check, got: "the same"})
+	} else {
+		j.add(row{verdict: fail, check: check, got: identity(got), want: identity(want)})
+	}
+}
+
+func identity(d gpu.Device) string {
+	minor := "no minor"
+	if d.Minor.OK {
+		minor = fmt.Sprint("minor ", d.Minor.V)
+	}
+	return fmt.Sprintf("%s, %s, %s, driver %s", d.Name, gpu.CanonicalBusID(d.BusID), minor, d.Driver)
 }
 
 var againstDmon = []struct {
 	quantity
 	heading string
 }{
-	{graphics, "gract"}, {smActive, "smutil"}, {occupancy, "smocc"}, {tensor, "mmaact"}, {bandwidth, "dram"}, {fp32Pipe, "fp32"}, {fp64Pipe, "fp64"},
+	{quantity: graphics, heading: "gract"},
+	{quantity: smActive, heading: "smutil"},
+	{quantity: occupancy, heading: "smocc"},
+	{quantity: tensor, heading: "mmaact"},
+	{quantity: bandwidth, heading: "dram"},
+	{quantity: fp32Pipe, heading: "fp32"},
+	{quantity: fp64Pipe, heading: "fp64"},
 }
 
 func (j *judgment) compareDmon(name string) {
@@ -206,12 +236,15 @@ func (j *judgment) compareDmon(name string) {
 	means := dmonMeans(p.Dmon)
 	for _, a := range againstDmon {
 		check := fmt.Sprintf("%s: %s as in dmon", name, a.heading)
-		if percent, ok := means[a.heading]; ok {
+		percent, measured := means[a.heading]
+		switch {
+		case measured:
 			j.within(check, p.mean(ofGPU, a.quantity), percent/100-margin, percent/100+margin)
-		} else if strings.Contains(p.Dmon, a.heading) && j.hasGPM {
-			j.rows = append(j.rows, row{skip, check, "", "dmon has only dashes"})
-		} else if j.hasGPM {
-			j.rows = append(j.rows, row{fail, check, "", "dmon has no such column"})
+		case !j.hasGPM: // Nothing is expected of it.
+		case strings.Contains(p.Dmon, a.heading):
+			j.skip(check, "dmon has only dashes")
+		default:
+			j.add(row{verdict: fail, check: check, want: "dmon has no such column"})
 		}
 	}
 }

@@ -33,9 +33,7 @@ func main() {
 	python := flag.String("python", "python3", "a Python that has PyTorch with CUDA")
 	out := flag.String("out", "gpu-check.json", "where to save the raw answers")
 	flag.Parse()
-	chosen := false
-	flag.Visit(func(f *flag.Flag) { chosen = chosen || f.Name == "gpu" })
-	if visible := os.Getenv("CUDA_VISIBLE_DEVICES"); !chosen && visible != "" && visible != "0" {
+	if mayNotOwnFirstGPU() {
 		fmt.Fprintln(os.Stderr, "gpu-check: CUDA_VISIBLE_DEVICES is set, so GPU 0 may not be yours. Name one by nvidia-smi's index with --gpu")
 		os.Exit(2)
 	}
@@ -55,6 +53,18 @@ func main() {
 	}
 }
 
+// mayNotOwnFirstGPU reports whether GPU 0 would be used by default, although the environment points at another.
+func mayNotOwnFirstGPU() bool {
+	chosen := false
+	flag.Visit(func(f *flag.Flag) {
+		if f.Name == "gpu" {
+			chosen = true
+		}
+	})
+	visible := os.Getenv("CUDA_VISIBLE_DEVICES")
+	return !chosen && visible != "" && visible != "0"
+}
+
 // run gathers, saves and judges. What was gathered before an error is still saved and judged.
 func (c *check) run(ctx context.Context, out string) (passed bool, err error) {
 	e, err := c.gather(ctx)
@@ -64,12 +74,19 @@ func (c *check) run(ctx context.Context, out string) (passed bool, err error) {
 	rows := judge(e)
 	printRows(os.Stdout, e, rows)
 	printAnswers(os.Stdout, e)
-	raw, saveErr := json.MarshalIndent(e, "", " ")
-	if saveErr == nil {
-		saveErr = os.WriteFile(out, raw, 0o644)
+	saveErr := save(e, out)
+	failed := slices.ContainsFunc(rows, func(r row) bool { return r.verdict == fail })
+	return !failed, errors.Join(err, saveErr)
+}
+
+func save(e *evidence, path string) error {
+	raw, err := json.MarshalIndent(e, "", " ")
+	if err != nil {
+		return err
 	}
-	if saveErr == nil {
-		fmt.Println("\nThe raw answers are in", out)
+	if err := os.WriteFile(path, raw, 0o644); err != nil {
+		return err
 	}
-	return !slices.ContainsFunc(rows, func(r row) bool { return r.verdict == fail }), errors.Join(err, saveErr)
+	fmt.Println("\nThe raw answers are in", path)
+	return nil
 }

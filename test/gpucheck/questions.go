@@ -35,19 +35,13 @@ func (c *check) ask(ctx context.Context, q question, during string) func() answe
 	}
 	return func() answer {
 		defer cancel()
-		defer time.AfterFunc(timeout, cancel).Stop()
+		timer := time.AfterFunc(timeout, cancel)
+		defer timer.Stop()
 		if err == nil {
 			_ = input.Close()
 			err = cmd.Wait()
 		}
-		a := answer{Question: q, During: during}
-		for line := range bytes.Lines(out.Bytes()) {
-			// The library may print too.
-			var e entry
-			if json.Unmarshal(line, &e) == nil {
-				a.Entries = append(a.Entries, e)
-			}
-		}
+		a := answer{Question: q, During: during, Entries: parseEntries(out.Bytes())}
 		if err != nil {
 			a.Error = fmt.Sprintf("after %d entries, %v: %.300s", len(a.Entries), err, &errs)
 		}
@@ -55,6 +49,18 @@ func (c *check) ask(ctx context.Context, q question, during string) func() answe
 	}
 }
 
+// parseEntries skips the lines that the library has printed among the entries.
+func parseEntries(output []byte) (entries []entry) {
+	for line := range bytes.Lines(output) {
+		var e entry
+		if err := json.Unmarshal(line, &e); err == nil {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// answerIfAsked answers and exits if this process was started by ask. Otherwise it does nothing.
 func answerIfAsked() {
 	q := question(os.Getenv(questionVariable))
 	if q == "" {
@@ -75,30 +81,39 @@ func answerIfAsked() {
 	os.Exit(0)
 }
 
-// printedEntries are the entries of the long answers that are printed: engines and links that a GPU may lack, the cumulative
-// PCIe counters, and the fields whose meaning moved.
+// printedEntries are the entries of the long answers that are printed: engines and links that a GPU may lack, the
+// cumulative PCIe counters, and the fields whose meaning moved.
 var printedEntries = regexp.MustCompile(`^(id (8|37|47|51|96|97|100|166|212|255|256)$|field (25[123]|269|27[01]) )`)
 
 func printAnswers(out io.Writer, e *evidence) {
 	for _, a := range e.Answers {
 		fmt.Fprintf(out, "\n%s, during %s: %s\n", a.Question, a.During, a.Error)
-		long := a.Question == everyID || a.Question == everyField
-		printed := 0
-		for _, entry := range a.Entries {
-			if long && !printedEntries.MatchString(entry.Name) || printed == 60 {
-				continue
-			}
-			if printed++; entry.Return == 0 {
-				fmt.Fprintf(out, "  %s = %s\n", entry.Name, entry.Value)
-			} else {
-				fmt.Fprintf(out, "  %s returns %d\n", entry.Name, entry.Return)
-			}
-		}
+		printEntries(out, a)
 		if a.Question == longWindow && e.BusySeconds.OK {
 			fmt.Fprintf(out, "  the collector counted %.1f busy seconds\n", e.BusySeconds.V)
 		}
 	}
 	if p := e.Phases[upload]; p != nil && len(p.Loads) > 0 {
 		fmt.Fprintf(out, "\nBetween the two answers to %s, %.0f bytes were sent to the GPU.\n", everyID, p.Loads[0].Bytes)
+	}
+}
+
+func printEntries(out io.Writer, a answer) {
+	const maxPrinted = 60
+	long := a.Question == everyID || a.Question == everyField
+	printed := 0
+	for _, entry := range a.Entries {
+		if long && !printedEntries.MatchString(entry.Name) {
+			continue
+		}
+		if entry.Return == 0 {
+			fmt.Fprintf(out, "  %s = %s\n", entry.Name, entry.Value)
+		} else {
+			fmt.Fprintf(out, "  %s returns %d\n", entry.Name, entry.Return)
+		}
+		printed++
+		if printed == maxPrinted {
+			return
+		}
 	}
 }
