@@ -4,6 +4,7 @@
 package harness
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -58,17 +59,18 @@ func (r *Run) APIServer() *APIServer {
 
 // Put adds or replaces a workload's pod. more is JSON that is merged into it.
 func (a *APIServer) Put(w sim.Workload, more string) {
+	status := corev1.ContainerStatus{Name: w.Container, ContainerID: "containerd://" + w.ContainerID()}
 	pod := corev1.Pod{
 		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Pod"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Pod, UID: types.UID(w.PodUID())},
 		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: w.Container}}},
-		Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{{Name: w.Container, ContainerID: "containerd://" + w.ContainerID()}}},
+		Status:     corev1.PodStatus{ContainerStatuses: []corev1.ContainerStatus{status}},
 	}
 	require.NoError(a.run.t, json.Unmarshal([]byte(more), &pod))
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	pod.ResourceVersion = strconv.Itoa(len(a.events) + 1)
-	a.events = append(a.events, podEvent{"MODIFIED", pod})
+	a.events = append(a.events, podEvent{Type: "MODIFIED", Object: pod})
 }
 
 // SetDown ends every watch and refuses every request, or stops doing so.
@@ -78,7 +80,7 @@ func (a *APIServer) SetDown(down bool) {
 	a.down = down
 }
 
-func (a *APIServer) state() ([]podEvent, bool) {
+func (a *APIServer) state() (events []podEvent, down bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.events, a.down
@@ -86,7 +88,6 @@ func (a *APIServer) state() ([]podEvent, bool) {
 
 func (a *APIServer) serve(w http.ResponseWriter, request *http.Request) {
 	query := request.URL.Query()
-	encoder := json.NewEncoder(w)
 	assert.Equal(a.run.t, "/api/v1/pods spec.nodeName="+a.run.Scenario.Name, request.URL.Path+" "+query.Get("fieldSelector"))
 	w.Header().Set("Content-Type", "application/json")
 	events, down := a.state()
@@ -97,18 +98,37 @@ func (a *APIServer) serve(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	case query.Has("watch"):
 		sent, _ := strconv.Atoi(query.Get("resourceVersion"))
-		for ; !down && request.Context().Err() == nil; events, down = a.state() {
-			for ; sent < len(events); sent++ {
-				_ = encoder.Encode(events[sent]) // The client may have gone.
-			}
-			w.(http.Flusher).Flush()
-			time.Sleep(20 * time.Millisecond)
-		}
+		a.watch(request.Context(), w, sent)
 	default:
-		list := corev1.PodList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"}, ListMeta: metav1.ListMeta{ResourceVersion: strconv.Itoa(len(events))}}
-		for _, e := range events {
-			list.Items = append(slices.DeleteFunc(list.Items, func(p corev1.Pod) bool { return p.UID == e.Object.UID }), e.Object)
-		}
-		_ = encoder.Encode(list)
+		_ = json.NewEncoder(w).Encode(podList(events)) // The client may have gone.
 	}
+}
+
+// watch streams the events that follow those already sent, until the client goes or the server is down.
+func (a *APIServer) watch(ctx context.Context, w http.ResponseWriter, sent int) {
+	encoder := json.NewEncoder(w)
+	for ctx.Err() == nil {
+		events, down := a.state()
+		if down {
+			return
+		}
+		for ; sent < len(events); sent++ {
+			_ = encoder.Encode(events[sent]) // The client may have gone.
+		}
+		w.(http.Flusher).Flush()
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// podList holds the latest version of each pod.
+func podList(events []podEvent) corev1.PodList {
+	list := corev1.PodList{
+		TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "PodList"},
+		ListMeta: metav1.ListMeta{ResourceVersion: strconv.Itoa(len(events))},
+	}
+	for _, e := range events {
+		list.Items = slices.DeleteFunc(list.Items, func(p corev1.Pod) bool { return p.UID == e.Object.UID })
+		list.Items = append(list.Items, e.Object)
+	}
+	return list
 }

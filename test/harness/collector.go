@@ -22,11 +22,10 @@ import (
 	"testing"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/plog"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/confmap"
+	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.yaml.in/yaml/v3"
 
@@ -67,30 +66,14 @@ func (c *Collector) Start(config string) *Collector {
 	if c.sink == nil {
 		c.sink = httptest.NewServer(http.HandlerFunc(c.serveOTLP))
 	}
-	conf := ParseYAML(c.t, fmt.Sprintf(`
-exporters:
-  otlp_http: {endpoint: %q, compression: none, sending_queue: {num_consumers: 1}}
-service:
-  telemetry: {metrics: {level: none}, logs: {disable_stacktrace: true, sampling: {enabled: false}}}
-  pipelines:
-    metrics: {receivers: [nvidia_gpu], exporters: [otlp_http]}
-`, c.sink.URL))
-	if c.Logs {
-		require.NoError(c.t, conf.Merge(ParseYAML(c.t, "service: {pipelines: {logs: {receivers: [nvidia_gpu], exporters: [otlp_http]}}}")))
-	}
 	var arguments []string
 	for _, file := range c.Files {
-		conf = confmap.New()
 		arguments = append(arguments, "--config", fixture.Path(c.t, file))
 	}
-	require.NoError(c.t, conf.Merge(confmap.NewFromStringMap(map[string]any{"receivers::nvidia_gpu": c.Config(config).ToStringMap()})))
-	require.NoError(c.t, conf.Merge(ParseYAML(c.t, c.Extra)))
-	text, err := yaml.Marshal(conf.ToStringMap())
-	require.NoError(c.t, err)
-	path := filepath.Join(filepath.Dir(c.Root), "collector.yaml")
-	require.NoError(c.t, os.WriteFile(path, text, 0o600))
+	arguments = append(arguments, "--config", c.writeConfig(config))
+	arguments = append(arguments, c.Arguments...)
 
-	cmd := exec.CommandContext(context.Background(), c.Program, slices.Concat(arguments, []string{"--config", path}, c.Arguments)...)
+	cmd := exec.CommandContext(context.Background(), c.Program, arguments...)
 	cmd.Stdout = &c.log
 	cmd.Stderr = &c.log
 	cmd.Env = slices.Concat(os.Environ(), []string{"OTLP_ENDPOINT=" + c.sink.URL}, c.Environment)
@@ -108,6 +91,40 @@ service:
 		c.sink.Close()
 	})
 	return c
+}
+
+// writeConfig writes the collector's configuration around the receiver's, and returns the file's path.
+func (c *Collector) writeConfig(config string) string {
+	c.t.Helper()
+	conf := confmap.New()
+	if len(c.Files) == 0 {
+		conf = c.pipelines()
+	}
+	receiver := confmap.NewFromStringMap(map[string]any{"receivers::nvidia_gpu": c.Config(config).ToStringMap()})
+	require.NoError(c.t, conf.Merge(receiver))
+	require.NoError(c.t, conf.Merge(ParseYAML(c.t, c.Extra)))
+	text, err := yaml.Marshal(conf.ToStringMap())
+	require.NoError(c.t, err)
+	path := filepath.Join(filepath.Dir(c.Root), "collector.yaml")
+	require.NoError(c.t, os.WriteFile(path, text, 0o600))
+	return path
+}
+
+// pipelines is the configuration that sends the receiver's output to the test.
+func (c *Collector) pipelines() *confmap.Conf {
+	c.t.Helper()
+	conf := ParseYAML(c.t, fmt.Sprintf(`
+exporters:
+  otlp_http: {endpoint: %q, compression: none, sending_queue: {num_consumers: 1}}
+service:
+  telemetry: {metrics: {level: none}, logs: {disable_stacktrace: true, sampling: {enabled: false}}}
+  pipelines:
+    metrics: {receivers: [nvidia_gpu], exporters: [otlp_http]}
+`, c.sink.URL))
+	if c.Logs {
+		require.NoError(c.t, conf.Merge(ParseYAML(c.t, "service: {pipelines: {logs: {receivers: [nvidia_gpu], exporters: [otlp_http]}}}")))
+	}
+	return conf
 }
 
 // Alive reports whether the process is still running.
@@ -135,29 +152,38 @@ func (c *Collector) End(signal os.Signal) time.Duration {
 }
 
 func (c *Collector) serveOTLP(w http.ResponseWriter, request *http.Request) {
-	if time.Sleep(time.Duration(c.Slow.Load())); c.Down.Load() {
+	time.Sleep(time.Duration(c.Slow.Load()))
+	if c.Down.Load() {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		return
 	}
-	var err error
-	content := request.Body
-	if request.Header.Get("Content-Encoding") == "gzip" {
-		if content, err = gzip.NewReader(content); err != nil {
-			return
-		}
-	}
-	body, err := io.ReadAll(content)
+	body, err := readBody(request)
 	if err != nil {
 		return // The collector was killed.
 	}
 	w.Header().Set("Content-Type", "application/x-protobuf")
 	if strings.HasSuffix(request.URL.Path, "/logs") {
-		if logs, err := (&plog.ProtoUnmarshaler{}).UnmarshalLogs(body); assert.NoError(c.t, err) {
+		logs, err := (&plog.ProtoUnmarshaler{}).UnmarshalLogs(body)
+		if assert.NoError(c.t, err) {
 			c.events.receive(logs)
 		}
-	} else if metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(body); assert.NoError(c.t, err) {
+		return
+	}
+	metrics, err := (&pmetric.ProtoUnmarshaler{}).UnmarshalMetrics(body)
+	if assert.NoError(c.t, err) {
 		c.receive(metrics)
 	}
+}
+
+func readBody(request *http.Request) ([]byte, error) {
+	if request.Header.Get("Content-Encoding") != "gzip" {
+		return io.ReadAll(request.Body)
+	}
+	unzipped, err := gzip.NewReader(request.Body)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(unzipped)
 }
 
 // Get returns the status and body of a page, or 0 and the error.

@@ -30,7 +30,13 @@ func (l *eventLog) receive(logs plog.Logs) {
 	for _, rl := range logs.ResourceLogs().All() {
 		id := attributesOf(rl.Resource().Attributes())["service.instance.id"]
 		for _, r := range rl.ScopeLogs().At(0).LogRecords().All() {
-			l.events = append(l.events, Event{id, r.EventName(), r.SeverityText(), r.Body().Str(), attributesOf(r.Attributes())})
+			l.events = append(l.events, Event{
+				ID:         id,
+				Name:       r.EventName(),
+				Severity:   r.SeverityText(),
+				Body:       r.Body().Str(),
+				Attributes: attributesOf(r.Attributes()),
+			})
 		}
 	}
 }
@@ -39,12 +45,15 @@ func (l *eventLog) receive(logs plog.Logs) {
 func (r *Run) Events(name string, attributes ...string) []Event {
 	r.events.mu.Lock()
 	defer r.events.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(r.events.events), func(e Event) bool { return e.Name != expand(name) || !e.Attributes.Has(attributes...) })
+	return slices.DeleteFunc(slices.Clone(r.events.events), func(e Event) bool {
+		return e.Name != expand(name) || !e.Attributes.Has(attributes...)
+	})
 }
 
 // Event waits for the first such event.
 func (r *Run) Event(name string, attributes ...string) Event {
 	r.t.Helper()
-	require.Eventually(r.t, func() bool { return len(r.Events(name, attributes...)) > 0 }, Timeout, 20*time.Millisecond, "no %s with %v", name, attributes)
+	arrived := func() bool { return len(r.Events(name, attributes...)) > 0 }
+	require.Eventually(r.t, arrived, Timeout, 20*time.Millisecond, "no %s with %v", name, attributes)
 	return r.Events(name, attributes...)[0]
 }

@@ -8,14 +8,13 @@ import (
 	"os"
 	"sync"
 
-	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/pdata/plog"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 	"go.uber.org/zap"
@@ -41,7 +40,9 @@ func (r *Run) InProcess(config string) *Run {
 	require.NoError(r.t, confmap.Validate(cfg))
 
 	settings := receivertest.NewNopSettings(factory.Type())
-	settings.Logger = zap.New(zapcore.NewCore(zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig()), zapcore.AddSync(&r.log), zap.InfoLevel))
+	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
+	settings.Logger = zap.New(zapcore.NewCore(encoder, zapcore.AddSync(&r.log), zap.InfoLevel))
+
 	next, err := consumer.NewMetrics(func(_ context.Context, metrics pmetric.Metrics) error {
 		r.receive(metrics)
 		return nil
@@ -60,6 +61,7 @@ func (r *Run) InProcess(config string) *Run {
 		require.NoError(r.t, err)
 		receivers = append(receivers, receiver)
 	}
+
 	for _, receiver := range receivers {
 		require.NoError(r.t, receiver.Start(ctx, componenttest.NewNopHost()))
 	}

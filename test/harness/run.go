@@ -85,18 +85,22 @@ func newRun(t testing.TB, layOut func(dir string) (*sim.Node, error)) *Run {
 	require.NoError(t, err)
 	t.Cleanup(node.Close)
 	r := &Run{Node: node, t: t, scrapes: make(chan pmetric.Metrics, 10_000), stop: func() {}}
-	t.Cleanup(func() {
-		r.Stop()
-		// A race in a worker, or one that is left behind, would otherwise go unnoticed.
-		assert.Eventually(t, func() bool { return len(r.Workers()) == 0 }, 2*time.Second, 20*time.Millisecond, "workers were left behind")
-		for _, sign := range []string{"DATA RACE", "exit status 66", "overlaps another call"} {
-			assert.NotContains(t, r.Log(), sign)
-		}
-		if t.Failed() {
-			t.Log(r.Log())
-		}
-	})
+	t.Cleanup(r.finish)
 	return r
+}
+
+// finish stops the receiver, and fails the test for a race in a worker or a worker that is left behind. Nothing else
+// would notice those.
+func (r *Run) finish() {
+	r.Stop()
+	noWorkers := func() bool { return len(r.Workers()) == 0 }
+	assert.Eventually(r.t, noWorkers, 2*time.Second, 20*time.Millisecond, "workers were left behind")
+	for _, sign := range []string{"DATA RACE", "exit status 66", "overlaps another call"} {
+		assert.NotContains(r.t, r.Log(), sign)
+	}
+	if r.t.Failed() {
+		r.t.Log(r.Log())
+	}
 }
 
 // ParseYAML reads configuration.
@@ -157,7 +161,8 @@ func (r *Run) Rest() (scrapes []Scrape) {
 // Until returns the first scrape from here on for which ok is true.
 func (r *Run) Until(what string, ok func(Scrape) bool) Scrape {
 	r.t.Helper()
-	for deadline := time.Now().Add(Timeout); time.Now().Before(deadline); {
+	deadline := time.Now().Add(Timeout)
+	for time.Now().Before(deadline) {
 		if s := r.Next(); ok(s) {
 			return s
 		}
@@ -185,7 +190,8 @@ func (r *Run) Settled() Scrape {
 func (r *Run) Workers() (pids []int) {
 	paths, _ := filepath.Glob("/proc/[0-9]*/maps")
 	for _, path := range paths {
-		if mapped, _ := os.ReadFile(path); bytes.Contains(mapped, []byte(r.Library)) {
+		mapped, _ := os.ReadFile(path) // It may have exited.
+		if bytes.Contains(mapped, []byte(r.Library)) {
 			pid, _ := strconv.Atoi(strings.Split(path, "/")[2])
 			pids = append(pids, pid)
 		}
@@ -196,7 +202,7 @@ func (r *Run) Workers() (pids []int) {
 // GPU is the id of a GPU's resource.
 func (r *Run) GPU(position int) string { return r.Scenario.UUID(position) }
 
-// Pod is the id of the resource of a pod's container on a GPU or instance.
+// Pod is the id of the resource of a pod's container on a device.
 func Pod(device string, w sim.Workload) string {
 	return device + "/pod/" + w.PodUID() + "/" + w.Container
 }
@@ -210,7 +216,8 @@ func (r *Run) Write(path, content string) {
 	require.NoError(r.t, os.Rename(path+".new", path))
 }
 
-// CallsInAScrape returns the functions that a later scrape calls, drains aside. The scenario must have LogCalls.
+// CallsInAScrape returns the functions that a later scrape calls, apart from those that drain the driver's sample
+// buffers. The scenario must have LogCalls.
 func (r *Run) CallsInAScrape() (functions []string) {
 	r.t.Helper()
 	r.After(0)
@@ -225,8 +232,10 @@ func (r *Run) CallsInAScrape() (functions []string) {
 		if call.Function == "nvmlDeviceGetCount_v2" {
 			scrapes = append(scrapes, nil)
 		}
-		if len(scrapes) > 0 && !strings.HasPrefix(call.Function, "gpm/") && !slices.Contains(drains, call.Function) {
-			scrapes[len(scrapes)-1] = append(scrapes[len(scrapes)-1], call.Function)
+		ignored := strings.HasPrefix(call.Function, "gpm/") || slices.Contains(drains, call.Function)
+		if len(scrapes) > 0 && !ignored {
+			last := len(scrapes) - 1
+			scrapes[last] = append(scrapes[last], call.Function)
 		}
 	}
 	return scrapes[len(scrapes)-2]

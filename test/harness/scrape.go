@@ -31,7 +31,8 @@ func attributesOf(m pcommon.Map) Attributes {
 // Has reports whether every "name=value" is there. Names may begin with a dot, for "nvidia.gpu.".
 func (a Attributes) Has(pairs ...string) bool {
 	for _, pair := range pairs {
-		if name, value, _ := strings.Cut(pair, "="); a[expand(name)] != value {
+		name, value, _ := strings.Cut(pair, "=")
+		if a[expand(name)] != value {
 			return false
 		}
 	}
@@ -78,6 +79,19 @@ func NumberPoints(m pmetric.Metric) pmetric.NumberDataPointSlice {
 	return m.Gauge().DataPoints()
 }
 
+func newPoint(id string, m pmetric.Metric, dp pmetric.NumberDataPoint) Point {
+	return Point{
+		ID:         id,
+		Name:       m.Name(),
+		Unit:       m.Unit(),
+		Attributes: attributesOf(dp.Attributes()),
+		Value:      dp.DoubleValue() + float64(dp.IntValue()), // The one that is not set is 0.
+		Counter:    m.Type() == pmetric.MetricTypeSum && m.Sum().IsMonotonic(),
+		Start:      dp.StartTimestamp().AsTime(),
+		Time:       dp.Timestamp().AsTime(),
+	}
+}
+
 func flatten(t testing.TB, metrics pmetric.Metrics) Scrape {
 	s := Scrape{t: t, Metrics: metrics, Resources: map[string]Attributes{}}
 	ids := map[string]bool{}
@@ -88,11 +102,7 @@ func flatten(t testing.TB, metrics pmetric.Metrics) Scrape {
 		ids[id] = true
 		for _, m := range rm.ScopeMetrics().At(0).Metrics().All() {
 			for _, dp := range NumberPoints(m).All() {
-				p := Point{
-					ID: id, Name: m.Name(), Unit: m.Unit(), Attributes: attributesOf(dp.Attributes()), Start: dp.StartTimestamp().AsTime(),
-					Value: dp.DoubleValue() + float64(dp.IntValue()), Counter: m.Type() == pmetric.MetricTypeSum && m.Sum().IsMonotonic(),
-				}
-				p.Time = dp.Timestamp().AsTime()
+				p := newPoint(id, m, dp)
 				if p.Time.After(s.Time) {
 					s.Time = p.Time
 				}
@@ -124,6 +134,11 @@ func (s Scrape) check(before Scrape) {
 			assert.LessOrEqual(s.t, p.Value, 1.000001, p.Series())
 		}
 	}
+	s.checkContinuity(before, seen)
+}
+
+// checkContinuity checks that each series of the scrape before goes on or is ended. seen holds this scrape's series.
+func (s Scrape) checkContinuity(before Scrape, seen map[string]Point) {
 	ended := map[string]bool{}
 	for _, p := range s.Ends {
 		ended[p.Series()] = true
@@ -147,7 +162,9 @@ func (s Scrape) check(before Scrape) {
 // Select returns the points of a metric that have the given attributes. An empty id or name matches all.
 func (s Scrape) Select(id, name string, attributes ...string) (points []Point) {
 	for _, p := range s.Points {
-		if (id == "" || p.ID == id) && (name == "" || p.Name == expand(name)) && p.Attributes.Has(attributes...) {
+		idMatches := id == "" || p.ID == id
+		nameMatches := name == "" || p.Name == expand(name)
+		if idMatches && nameMatches && p.Attributes.Has(attributes...) {
 			points = append(points, p)
 		}
 	}
