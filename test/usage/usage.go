@@ -27,12 +27,22 @@ func Family(pid int) []int {
 	stats, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, path := range stats {
 		data, _ := os.ReadFile(path) // It may have exited.
-		if fields := strings.Fields(string(data[strings.LastIndex(string(data), ")")+1:])); len(fields) > 1 && fields[1] == strconv.Itoa(pid) {
+		if parentIn(string(data)) == strconv.Itoa(pid) {
 			child, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
 			pids = append(pids, child)
 		}
 	}
 	return pids
+}
+
+// parentIn returns the parent's PID from the text of a stat file.
+func parentIn(stat string) string {
+	// The program's name is in parentheses, and may hold any character. The state and the parent follow it.
+	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
+	if len(fields) < 2 {
+		return ""
+	}
+	return fields[1]
 }
 
 // Of measures processes. CPU is the time of all their threads so far, in the kernel too.
@@ -50,17 +60,18 @@ func Of(pids ...int) (u Usage, err error) {
 			return u, err
 		}
 		io, _ := os.ReadFile(dir + "/io") // Not every kernel counts it.
-		u.Anonymous = u.Anonymous + 1024*field(memory, "Anonymous:")
-		u.PSS = u.PSS + 1024*field(memory, "Pss:")
-		u.Read = u.Read + field(io, "rchar:")
+		u.Anonymous += 1024 * field(memory, "Anonymous:")
+		u.PSS += 1024 * field(memory, "Pss:")
+		u.Read += field(io, "rchar:")
 		descriptors, _ := os.ReadDir(dir + "/fd")
 		threads, _ := os.ReadDir(dir + "/task")
-		u.Descriptors = u.Descriptors + len(descriptors)
-		u.Threads = u.Threads + len(threads)
+		u.Descriptors += len(descriptors)
+		u.Threads += len(threads)
 	}
 	return u, nil
 }
 
+// field returns the number after a name in a file of /proc, or 0.
 func field(text []byte, name string) float64 {
 	for line := range strings.Lines(string(text)) {
 		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == name {
