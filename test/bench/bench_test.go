@@ -74,7 +74,8 @@ func TestAgainstThePeer(t *testing.T) {
 	}
 	costs := measure(20, 200, subjects...)
 	require.Greater(t, costs[0].points, 50.0, "the collector reads no GPU")
-	if costs[0].report("The library's GPUs"); *peer != "" {
+	costs[0].report("The library's GPUs")
+	if *peer != "" {
 		require.Greater(t, costs[1].points, 100.0, "the peer reads no GPU")
 		costs[1].report("The peer on them")
 		target("CPU a scrape against the peer", costs[0].milliseconds/costs[1].milliseconds, 1.0/3, "")

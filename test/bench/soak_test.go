@@ -33,7 +33,8 @@ var soakBuilt = flag.Bool("soak-built", false, "soak the built collector too, wh
 
 // churn replaces the oldest of 16 containers every five scrapes. It calls sample at each tenth of the way.
 func churn(run *harness.Run, scrapes *atomic.Int64, sample func()) {
-	for n, samples := 16, int64(0); samples < 10; n++ {
+	var samples int64
+	for n := 16; samples < 10; n++ {
 		for next := scrapes.Load() + 5; scrapes.Load() < next; {
 			time.Sleep(time.Millisecond)
 		}
@@ -76,7 +77,8 @@ func TestSoak(t *testing.T) {
 	require.NoError(t, run.Config("collection_interval: 8ms").Unmarshal(cfg))
 	var scrapes, ends atomic.Int64
 	next, err := consumer.NewMetrics(func(_ context.Context, metrics pmetric.Metrics) error {
-		if scrapes.Add(1); metrics.ResourceMetrics().Len() > 1+8+16 {
+		scrapes.Add(1)
+		if metrics.ResourceMetrics().Len() > 1+8+16 {
 			ends.Add(1)
 		}
 		return nil

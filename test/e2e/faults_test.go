@@ -199,7 +199,8 @@ func (tr *trial) untilWell() {
 }
 
 func (tr *trial) change(change func(*sim.Scenario)) {
-	if tr.c.Change(change); tr.relink {
+	tr.c.Change(change)
+	if tr.relink {
 		require.NoError(tr.t, tr.c.InstallLibrary())
 	}
 }
@@ -260,7 +261,8 @@ func TestCollectorOutlivesEachFaultAndRecovers(t *testing.T) {
 
 			tr.change(func(s *sim.Scenario) {
 				driver := s.Driver
-				if *s = f.healthyNode(); !f.atStart {
+				*s = f.healthyNode()
+				if !f.atStart {
 					s.Driver = driver
 				}
 			})

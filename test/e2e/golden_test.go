@@ -53,8 +53,10 @@ func TestGoldenWithEveryMetric(t *testing.T) {
 	require.NoError(t, err)
 	var metrics []string
 	for _, name := range telemetryNames(t) {
+		words := strings.Fields(name)
+		isMetric := words[0] == "metric" && len(words) == 3
 		// The system's figures are not steady.
-		if words := strings.Fields(name); words[0] == "metric" && len(words) == 3 && !strings.HasPrefix(words[1], "system.") {
+		if isMetric && !strings.HasPrefix(words[1], "system.") {
 			metrics = append(metrics, words[1]+": {enabled: true}")
 		}
 	}

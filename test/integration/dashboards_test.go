@@ -184,7 +184,8 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 			assert.Equal(t, panels, c.expectDashboard(fixture.ReadJSON[dashboardFile](t, fixture.Path(t, "deploy/grafana/"+name+".json"))), name)
 		}
 		for _, r := range rules {
-			if c.expectMetrics(r.Expr); r.Record != "" {
+			c.expectMetrics(r.Expr)
+			if r.Record != "" {
 				c.expectResult(r.Record)
 			}
 		}
@@ -241,7 +242,9 @@ func TestRulesCoverTheDefaultsOfDCGMExporter(t *testing.T) {
 	_, rules := shippedRules(t)
 	for _, row := range rows[1:] {
 		for _, name := range []string{row[0], row[4]} {
-			if name != "" && row[1] != "label" && !slices.ContainsFunc(rules, func(r rule) bool { return r.Record == name }) {
+			isMetric := name != "" && row[1] != "label"
+			recorded := slices.ContainsFunc(rules, func(r rule) bool { return r.Record == name })
+			if isMetric && !recorded {
 				missing = append(missing, name)
 			}
 		}

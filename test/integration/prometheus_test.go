@@ -115,7 +115,7 @@ func (c *cluster) query(expression string) ([]series, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, series{r.Metric, value})
+		found = append(found, series{labels: r.Metric, value: value})
 	}
 	return found, nil
 }

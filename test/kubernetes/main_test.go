@@ -24,9 +24,10 @@ func TestMain(m *testing.M) {
 		fmt.Fprintln(os.Stderr, "Run these tests with make test-kubernetes: outside its namespaces, a kubelet would change this machine.")
 		os.Exit(1)
 	}
-	var err error
 	status := 1
-	if cluster, err = startControlPlane(); err != nil {
+	var err error
+	cluster, err = startControlPlane()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "starting the control plane:", err)
 	} else {
 		status = m.Run()

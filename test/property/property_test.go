@@ -28,7 +28,8 @@ const (
 
 // The seed is fixed, so that a failure is the change's and not the draw's. -rapid.seed tries others.
 func TestMain(m *testing.M) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "300")
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "300")
 	os.Exit(m.Run())
 }
 
@@ -70,10 +71,12 @@ func drawReading(t *rapid.T, n int, mig bool) gpu.Reading {
 	var used [3]float64
 	for _, pid := range rapid.SliceOfNDistinct(rapid.IntRange(1, 44), 0, 6, rapid.ID).Draw(t, "PIDs") {
 		p := gpu.Process{PID: pid, Instance: gpu.Opt[int]{V: pid % 2 * int(gpu.Flag(mig)), OK: mig}, Memory: gpu.Num{V: gib, OK: true}, MPSClient: !often(t)}
-		if used[p.Instance.V] += gib; r.Listed {
+		used[p.Instance.V] += gib
+		if r.Listed {
 			r.Processes = append(r.Processes, p)
 		}
-		if weight := share(t); r.Sampled && weight > 0 {
+		weight := share(t)
+		if r.Sampled && weight > 0 {
 			r.Samples = append(r.Samples, gpu.Sample{PID: pid, Weight: weight})
 		}
 	}
@@ -135,8 +138,9 @@ func replay(history []scrape) (records [][]account.GPU) {
 		now := time.Unix(int64(10*n), 0)
 		health := map[string]gpu.Health{}
 		for _, r := range s.results {
-			if health[r.Device.UUID] = gpu.Healthy; r.Fault == gpu.NoFault {
+			if r.Fault == gpu.NoFault {
 				ledger.AddReading(now, account.Observation{Device: r.Device, Reading: &r.Reading, Owners: owners()})
+				health[r.Device.UUID] = gpu.Healthy
 			} else {
 				ledger.AddFault(now, r.Device)
 				health[r.Device.UUID] = gpu.Failed
@@ -158,10 +162,10 @@ func TestUseNeverExceedsItsDevice(t *testing.T) {
 			busy[id] = max(busy[id], g.Totals.Get(gpu.Busy).Sum)
 			var compute, memory, seconds, joules float64
 			for _, w := range g.Workloads {
-				compute = compute + w.Compute.V
-				memory = memory + w.Memory.V
-				seconds = seconds + w.ComputeSeconds.V
-				joules = joules + w.Joules.V
+				compute += w.Compute.V
+				memory += w.Memory.V
+				seconds += w.ComputeSeconds.V
+				joules += w.Joules.V
 			}
 			require.LessOrEqual(t, compute, g.Busy.Or(gpu.Some(1.0)).V+margin)
 			require.LessOrEqual(t, memory, g.Values[gpu.MemoryUsed].V)
@@ -200,10 +204,11 @@ func TestNodeFiguresAreTheSumsOfGPUFigures(t *testing.T) {
 			var total, used, limit float64
 			var count int
 			for _, g := range gpus {
-				total = total + g.Values[gpu.MemoryTotal].V
-				used = used + g.Values[gpu.MemoryUsed].V
+				total += g.Values[gpu.MemoryTotal].V
+				used += g.Values[gpu.MemoryUsed].V
 				for _, w := range g.Workloads {
-					if limit += w.Limits.Memory.V; w.Limits.Memory.OK {
+					limit += w.Limits.Memory.V
+					if w.Limits.Memory.OK {
 						count++
 					}
 				}
@@ -219,7 +224,8 @@ func TestCountersNeverFall(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		last := map[string]float64{}
 		grows := func(value gpu.Num, series ...string) {
-			if name := fmt.Sprint(series); value.OK {
+			name := fmt.Sprint(series)
+			if value.OK {
 				require.GreaterOrEqual(t, value.V, last[name], name)
 				last[name] = value.V
 			}
@@ -249,7 +255,7 @@ func TestOrderOfInputsChangesNothing(t *testing.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "order"), 0))
 		var mixed []scrape
 		for _, s := range history {
-			s = scrape{shuffled(random, s.results), shuffled(random, s.claims)}
+			s = scrape{results: shuffled(random, s.results), claims: shuffled(random, s.claims)}
 			for i := range s.results {
 				r := &s.results[i].Reading
 				r.Processes = shuffled(random, r.Processes)

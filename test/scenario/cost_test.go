@@ -53,7 +53,8 @@ func allocationsInAScrape(t *testing.T, containers int) float64 {
 	require.NoError(t, receiver.Start(t.Context(), componenttest.NewNopHost()))
 	defer func() { assert.NoError(t, receiver.Shutdown(t.Context())) }()
 
-	var fewest, last uint64 = 1 << 62, 0
+	var fewest uint64 = 1 << 62
+	var last uint64
 	for range 6 {
 		select {
 		case count := <-counts:

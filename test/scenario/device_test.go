@@ -17,8 +17,9 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
-func TestDeviceValuesAreInBaseUnits(t *testing.T) {
-	r := start(t, sim.Scenario{
+// h100AndT4 is a node with a half-busy H100 and an idle T4, whose readings differ so that a mix-up shows.
+func h100AndT4() sim.Scenario {
+	return sim.Scenario{
 		GPUs: []sim.GPU{
 			{
 				Model: "h100", Values: map[string]float64{"fan": 35, "encoder": 7, "decoder": 9, "throttle": 0x4 | 0x1},
@@ -35,7 +36,11 @@ func TestDeviceValuesAreInBaseUnits(t *testing.T) {
 			{Model: "t4", Fields: []sim.Field{{ID: 29, Value: 4}, {ID: 30, Value: 3}, {ID: 1}}},
 		},
 		Workloads: []sim.Workload{{Processes: []sim.Process{{PID: 10, MemoryMiB: 20 << 10, Load: load(0.5)}}}},
-	}, "{cluster_name: prod, resource_attributes: {hw.serial_number: {enabled: true}}}")
+	}
+}
+
+func TestDeviceValuesAreInBaseUnits(t *testing.T) {
+	r := start(t, h100AndT4(), "{cluster_name: prod, resource_attributes: {hw.serial_number: {enabled: true}}}")
 	s := r.Settled()
 	h100 := r.GPU(0)
 	t4 := r.GPU(1)

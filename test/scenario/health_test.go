@@ -82,7 +82,8 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 				reasons += p.Attributes["nvidia.gpu.health.reason"]
 			}
 		}
-		if assert.Equal(t, c.reason, reasons); c.reason != "" {
+		assert.Equal(t, c.reason, reasons)
+		if c.reason != "" {
 			r.Event(change, "hw.state="+c.state, ".health.previous_state=ok", ".health.reason="+c.reason)
 		}
 	}

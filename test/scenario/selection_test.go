@@ -34,12 +34,15 @@ func TestSelectionIsTheSameForBothSources(t *testing.T) {
 				s := r.InProcess("{source: " + source + ", nvidia_smi: {path: '" + r.SMI(printXML) + "'}, devices: {" + c.devices + "}}").Settled()
 				total := 0.0
 				for position, size := range []float64{80, 16, 16, 80} {
-					if assert.Equal(t, slices.Contains(c.want, position), s.Has(r.GPU(position), "")); slices.Contains(c.want, position) {
+					selected := slices.Contains(c.want, position)
+					assert.Equal(t, selected, s.Has(r.GPU(position), ""))
+					if selected {
 						total += size * gib
 					}
 				}
 				assert.Equal(t, total > 0, s.Is(total, "node", ".node.memory.limit"))
-				if assert.Contains(t, r.Log(), c.warning); c.warning == "" {
+				assert.Contains(t, r.Log(), c.warning)
+				if c.warning == "" {
 					assert.Empty(t, r.Log())
 				}
 			})
