@@ -174,8 +174,8 @@ func (c *check) gatherNonRoot(ctx context.Context) error {
 		c.evidence.OnlyRoot = err.Error()
 		return nil
 	case err != nil:
-		c.evidence.Log += err.Error() // Its rows fail.
-		return nil
+		c.evidence.Log += err.Error()
+		return nil //nolint:nilerr // The phase is missing from the evidence, so its rows fail.
 	}
 	err = c.perform(ctx, r, step{name: nonRoot, loads: []load{c.work(matmul, 5)}, compare: true})
 	c.evidence.Log += r.stop()
