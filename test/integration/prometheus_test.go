@@ -3,7 +3,6 @@
 
 //go:build integration
 
-// Package integration tests the built collector against real programs.
 package integration
 
 import (

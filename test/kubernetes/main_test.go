@@ -3,8 +3,6 @@
 
 //go:build kubernetes
 
-// Package kubernetes checks the built collector and the shipped manifests against a real API server and kubelet.
-// Only the GPUs and their device plugin are stand-ins. The tests share one node, so none of them is parallel.
 package kubernetes
 
 import (
