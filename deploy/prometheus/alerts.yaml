@@ -68,7 +68,7 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "A slice of {{ $labels.hw_id }} on {{ $labels.host_name }} uses {{ $value | humanizePercentage }} of its memory"
+          summary: "An xGPU of {{ $labels.hw_id }} on {{ $labels.host_name }} uses {{ $value | humanizePercentage }} of its memory"
           action: "Raise the workload's memory request or shrink its batches, before an allocation fails."
       - alert: GPUHeldButIdle
         expr: |
@@ -78,7 +78,7 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $value | humanizePercentage }} of {{ $labels.hw_id }} on {{ $labels.host_name }} has been held and idle for an hour"
-          action: "Ask the owner of the pod or job in the labels to release it, or to move to a smaller slice."
+          action: "Ask the owner of the pod or job in the labels to release it, or to move to a smaller part of a GPU."
 
   - name: nvidia-gpu-silence
     # These fire within three intervals of 15 s. Scale every time here with collection_interval, or with scrape_interval

@@ -127,5 +127,5 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, job: c, host_name: a, hw_id: "1"}
             exp_annotations:
-              summary: A slice of 1 on a uses 95% of its memory
+              summary: An xGPU of 1 on a uses 95% of its memory
               action: Raise the workload's memory request or shrink its batches, before an allocation fails.

@@ -20,7 +20,7 @@ tests:
         exp_samples:
           - {labels: 'DCGM_FI_DEV_FB_USED_BYTES{job="c", instance="a", hostname="a", UUID="G", gpu="0", device="nvidia3", pci_bus_id="B", modelName="NVIDIA H100", DCGM_FI_SYSTEM_DRIVER_VERSION="580", namespace="ml", pod="p", container="main"}', value: 2097152}
 
-  - name: under MIG, memory is given for the instances and not again for the card
+  - name: under MIG, memory is given for the instances and not again for the GPU
     interval: 1m
     input_series:
       - {series: 'target_info{job="c", instance="G", host_name="a", nvidia_gpu_uuid="G", nvidia_gpu_index="0", nvidia_gpu_minor="3", nvidia_gpu_pci_bus_id="B", hw_model="NVIDIA H100"}', values: '1'}

@@ -19,7 +19,7 @@ func busyOf(r *gpu.Reading) gpu.Measure {
 	if len(r.Instances) == 0 {
 		return r.Activity.Get(gpu.SMActive)
 	}
-	// Under MIG the graphics engine's figure cannot be trusted, so the card is the sum of its instances.
+	// Under MIG the graphics engine's figure cannot be trusted, so the GPU is the sum of its instances.
 	mean := gpu.Some(0.0)
 	var seconds float64
 	for _, in := range r.Instances {
@@ -50,7 +50,7 @@ func cappableShare(r *gpu.Reading) float64 {
 	switch {
 	case !busy.OK: // It is idle for certain only without a process.
 		return gpu.Flag(!r.Listed || len(r.Processes) > 0)
-	case r.MIG && busy.V >= 0.01: // That is a share of the card, any part of which can be slowed all the time.
+	case r.MIG && busy.V >= 0.01: // That is a share of the GPU, any part of which can be slowed all the time.
 		return 1
 	default:
 		return busy.V

@@ -61,7 +61,7 @@ type Workload struct {
 	Provider string
 	Share    gpu.Num
 	Limits   allocation.Limits
-	// XGPU says that it is, or until it ended was, a virtualizer's slice with a memory limit.
+	// XGPU says that it is, or until it ended was, an xGPU.
 	XGPU bool
 
 	Memory, Compute gpu.Num

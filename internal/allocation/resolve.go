@@ -156,7 +156,7 @@ func (w *workloadMerge) allocate(c *Claim, g *GPU, device DeviceID) {
 	byMemory := gpu.Ratio(a.Limits.Memory.Or(c.MemoryRequest), memory)
 	a.Share = byMemory.Or(gpu.Product(c.Share, g.partOf(device, c.Target)))
 	if a.Share.V > maxOversubscription {
-		w.leaveOut(c, fmt.Sprintf("its memory limit is %.0f times the card's memory", a.Share.V))
+		w.leaveOut(c, fmt.Sprintf("its memory limit is %.0f times the GPU's memory", a.Share.V))
 		w.doubt = true
 		return
 	}
@@ -194,7 +194,7 @@ func (w *workloadMerge) addSlots(c *Claim, highest Authority) {
 	if c.Authority < highest && !agrees {
 		w.report(gpu.Problem{
 			Subject: "cache file of " + w.key,
-			Cause:   fmt.Sprintf("The cache file of %s disagrees with its pod's annotation on a card or a limit, so the annotation is used", c.Workload),
+			Cause:   fmt.Sprintf("The cache file of %s disagrees with its pod's annotation on a GPU or a limit, so the annotation is used", c.Workload),
 			Remedy:  "Under Volcano, check xgpu.volcano_memory_factor; otherwise the container may have changed its limits",
 		})
 	}

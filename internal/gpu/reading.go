@@ -41,7 +41,7 @@ type Instance struct {
 	Profile string
 	// Devices has one entry for each compute instance.
 	Devices []MIGDevice
-	// Share is its part of the card's slices.
+	// Share is its part of the GPU's slices.
 	Share Num
 	// Placement is its first memory slice.
 	Placement Opt[int]

@@ -55,7 +55,7 @@ func (v Values) CheckMemory() {
 	}
 }
 
-// CheckPower forgets a power reading of more than twice the card's limit, as a GPU gives while it wakes. Real overshoots
+// CheckPower forgets a power reading of more than twice the GPU's limit, as a GPU gives while it wakes. Real overshoots
 // are smaller. The highest limit counts, since the draw takes a moment to follow a limit that was lowered.
 func (v Values) CheckPower() {
 	limit := max(v[PowerLimit].V, v[HighestPowerLimit].V)

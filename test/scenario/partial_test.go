@@ -122,7 +122,7 @@ func TestForgedFiguresCostOnlyTheirXGPU(t *testing.T) {
 	s.Expect(2*gib, "node", ".node.xgpu.memory.limit")
 	s.Expect(100*mib, "node", ".node.xgpu.memory.usage")
 	s.Absent(harness.Pod(r.GPU(0), liar), memory)
-	assert.Equal(t, 1, r.Logged("128 times the card's memory"))
+	assert.Equal(t, 1, r.Logged("128 times the GPU's memory"))
 	assert.Equal(t, 1, r.Logged("holds more than the GPU does"))
 }
 

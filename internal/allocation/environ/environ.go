@@ -124,7 +124,7 @@ func (s *Scanner) read(pid int) *Process {
 	return p
 }
 
-// pick copies the named variables. Where one comes twice the first counts, as it does for the process.
+// pick copies the named variables. Where one comes twice, the first that has a usable value counts.
 func pick(environment []byte, names []string) map[string]string {
 	picked := map[string]string{}
 	for entry := range bytes.SplitSeq(environment, []byte{0}) {

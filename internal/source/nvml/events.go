@@ -100,7 +100,7 @@ func (d *device) reportListening() {
 	if !d.wanted.Xids {
 		return
 	}
-	// Under MIG, the driver sends events only to those whom it tells about the whole card's memory.
+	// Under MIG, the driver sends events only to those whom it tells about the whole GPU's memory.
 	excluded := d.mig && slices.ContainsFunc(d.out.Failures, func(f gpu.FailedCall) bool {
 		return f.Fault == gpu.Denied && f.Call == string(GetMemoryInfoV2)
 	})

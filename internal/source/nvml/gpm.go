@@ -97,7 +97,7 @@ func (d *device) planGPM() {
 	d.gpm.planned = signals
 }
 
-// isFalseZero reports whether the graphics engine reads 0 on a card that may be busy. It does, with a success status,
+// isFalseZero reports whether the graphics engine reads 0 on a GPU that may be busy. It does, with a success status,
 // for a caller without the MIG configuration capability.
 func (d *device) isFalseZero(activity gpu.Activity) bool {
 	if activity.Get(gpu.GraphicsActive).Sum != 0 {

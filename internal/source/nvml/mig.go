@@ -82,7 +82,7 @@ func (d *device) addMIGDevice(handle Handle, id, slots int) {
 	sms := gpu.Num{V: float64(answer.Attributes.SMs), OK: ok}
 	in.Devices = append(in.Devices, gpu.MIGDevice{UUID: printable(uuid.Text), SMCount: sms})
 	in.SMCount = gpu.Sum(in.SMCount, sms)
-	// A card has as many slices as it can have MIG devices.
+	// A GPU has as many slices as it can have MIG devices.
 	if size := int(answer.Attributes.Slices); size > 0 && size <= slots {
 		in.Share = gpu.Some(float64(size) / float64(slots))
 	}

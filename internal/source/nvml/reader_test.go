@@ -17,18 +17,18 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml/nvmltest"
 )
 
-// card is the one GPU of a fake driver.
-type card struct {
+// fakeGPU is the one GPU of a fake driver.
+type fakeGPU struct {
 	*nvmltest.Driver
 	t      *testing.T
 	reader *nvml.Reader
 }
 
-func newCard(t *testing.T, version string) *card {
-	return &card{Driver: nvmltest.New(version, 1), t: t}
+func newFakeGPU(t *testing.T, version string) *fakeGPU {
+	return &fakeGPU{Driver: nvmltest.New(version, 1), t: t}
 }
 
-func (c *card) open() *nvml.Reader {
+func (c *fakeGPU) open() *nvml.Reader {
 	if c.reader == nil {
 		var err error
 		c.reader, err = nvml.Open(c.Driver, gpu.Everything())
@@ -40,17 +40,17 @@ func (c *card) open() *nvml.Reader {
 }
 
 // after lets time pass, and reads.
-func (c *card) after(wait time.Duration, depth gpu.Depth) gpu.Reading {
+func (c *fakeGPU) after(wait time.Duration, depth gpu.Depth) gpu.Reading {
 	c.Advance(wait)
 	reading, failure := c.open().Read(nvmltest.UUID(0), nvml.Request{Depth: depth})
 	require.Nil(c.t, failure)
 	return reading
 }
 
-func (c *card) values() gpu.Values { return c.after(time.Second, gpu.Full).Values }
+func (c *fakeGPU) values() gpu.Values { return c.after(time.Second, gpu.Full).Values }
 
 // called counts the calls of a function since the last time.
-func (c *card) called(function nvml.Function) int {
+func (c *fakeGPU) called(function nvml.Function) int {
 	return len(slices.DeleteFunc(c.TakeCalls(), func(call nvml.Call) bool { return call.Function != function }))
 }
 
@@ -59,7 +59,7 @@ func field(id, scope uint32, value uint64) nvml.FieldValue {
 }
 
 func TestWhatIsRefusedIsAskedOnceAndWhatFailsIsAskedAgain(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Always(nvml.GetPowerUsage, nvml.Answer{Return: nvml.Unknown})
 	reading := c.after(0, gpu.Full)
 	assert.False(t, reading.Values[gpu.Power].OK)
@@ -72,7 +72,7 @@ func TestWhatIsRefusedIsAskedOnceAndWhatFailsIsAskedAgain(t *testing.T) {
 }
 
 func TestLostGPUEndsItsReadingAtOnce(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Always(nvml.GetPowerUsage, nvml.Answer{Return: nvml.GPUIsLost})
 	_, failure := c.open().Read(nvmltest.UUID(0), nvml.Request{Depth: gpu.Full})
 	require.NotNil(t, failure)
@@ -82,7 +82,7 @@ func TestLostGPUEndsItsReadingAtOnce(t *testing.T) {
 }
 
 func TestOlderFunctionsStandInForThoseThatTheLibraryLacks(t *testing.T) {
-	c := newCard(t, "470.42.01")
+	c := newFakeGPU(t, "470.42.01")
 	c.Lacks = []nvml.Function{nvml.GetMemoryInfoV2, nvml.GetCurrentClocksEventReasons, nvml.GetGpuFabricInfoV, nvml.GpmQueryDeviceSupport}
 	c.Always(nvml.GetMemoryInfo, nvml.Answer{Memory: nvml.Memory{Total: 10, Used: 4, Free: 6}})
 	c.Always(nvml.GetCurrentClocksThrottleReasons, nvml.Answer{Value: 0x41})
@@ -93,7 +93,7 @@ func TestOlderFunctionsStandInForThoseThatTheLibraryLacks(t *testing.T) {
 }
 
 func TestThrottleReasonThatTheGPUCannotGiveIsUnknown(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Always(nvml.GetCurrentClocksEventReasons, nvml.Answer{Value: 0x1})
 	c.Always(nvml.GetSupportedClocksEventReasons, nvml.Answer{Value: 0x1 | 0x4})
 	v := c.values()
@@ -102,7 +102,7 @@ func TestThrottleReasonThatTheGPUCannotGiveIsUnknown(t *testing.T) {
 }
 
 func TestResetIsKnownFromTheOlderFieldsBeforeDriver565(t *testing.T) {
-	c := newCard(t, "550.90.07")
+	c := newFakeGPU(t, "550.90.07")
 	c.Fields(field(226, 0, 0), field(227, 0, 1))
 	v := c.values()
 	assert.Equal(t, gpu.Some(1.0), v[gpu.ResetRequired])
@@ -110,19 +110,19 @@ func TestResetIsKnownFromTheOlderFieldsBeforeDriver565(t *testing.T) {
 }
 
 func TestCountsOfAGPUWithECCOffAreUnknown(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Fields(field(1, 0, 0), field(4, 0, 0xdead))
 	assert.False(t, c.values()[gpu.ECCUncorrected].OK)
 }
 
 func TestSleepingLinkIsUpAndAnUnusableOneIsNot(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Fields(field(91, 0, 5), field(165, 0, 1), field(165, 1, 2), field(165, 2, 3), field(165, 3, 0))
 	assert.Equal(t, gpu.Some(2.0), c.values()[gpu.NVLinksUp])
 }
 
 func TestSRAMThresholdThatOnlyRootIsToldIsANoteAndNoFailure(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Always(nvml.GetSramEccErrorStatus, nvml.Answer{Return: nvml.NoPermission})
 	c.values()
 	reading := c.after(time.Second, gpu.Full)
@@ -132,7 +132,7 @@ func TestSRAMThresholdThatOnlyRootIsToldIsANoteAndNoFailure(t *testing.T) {
 }
 
 // withGPM gives each id its value, and refuses the others.
-func (c *card) withGPM(values map[uint32]float64) {
+func (c *fakeGPU) withGPM(values map[uint32]float64) {
 	c.Always(nvml.GpmQueryDeviceSupport, nvml.Answer{Value: 1})
 	c.Always(nvml.GpmSampleGet, nvml.Answer{})
 	c.On(nvml.GpmMetricsGet, func(call nvml.Call) (answer nvml.Answer) {
@@ -148,7 +148,7 @@ func (c *card) withGPM(values map[uint32]float64) {
 }
 
 func TestGPMWindowsFollowEachOtherAndAreNeitherTooShortNorTooLong(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.withGPM(map[uint32]float64{2: 50, 3: math.NaN(), 21: 2})
 	assert.Empty(t, c.after(0, gpu.Full).Activity)
 	assert.Empty(t, c.after(100*time.Millisecond, gpu.Full).Activity)
@@ -159,7 +159,7 @@ func TestGPMWindowsFollowEachOtherAndAreNeitherTooShortNorTooLong(t *testing.T) 
 }
 
 func TestNoWindowSpansATimeInWhichTheGPUWasLeftAlone(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.withGPM(map[uint32]float64{2: 50})
 	c.after(0, gpu.Full)
 	c.Advance(time.Minute)
@@ -170,7 +170,7 @@ func TestNoWindowSpansATimeInWhichTheGPUWasLeftAlone(t *testing.T) {
 
 func TestCallThatSleepsIsMadeOnlyWhereGPMDoesNotCountPCIe(t *testing.T) {
 	for _, hasGPM := range []bool{true, false} {
-		c := newCard(t, "580.82.07")
+		c := newFakeGPU(t, "580.82.07")
 		c.Always(nvml.GetPcieThroughput, nvml.Answer{Value: 3})
 		if hasGPM {
 			c.withGPM(map[uint32]float64{20: 1, 21: 1})
@@ -181,7 +181,7 @@ func TestCallThatSleepsIsMadeOnlyWhereGPMDoesNotCountPCIe(t *testing.T) {
 }
 
 func TestEachKindOfEventIsHeardAndRepeatsAreFolded(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Always(nvml.GetSupportedEventTypes, nvml.Answer{Value: 0xffff})
 	require.Nil(t, c.open().Subscribe(nvmltest.UUID(0)))
 	calls := c.TakeCalls()

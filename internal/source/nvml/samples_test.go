@@ -30,7 +30,7 @@ type sampler struct {
 	dryAtIdle bool
 }
 
-func (s *sampler) install(c *card) {
+func (s *sampler) install(c *fakeGPU) {
 	start := c.Now()
 	c.On(nvml.GetUtilizationRates, func(nvml.Call) nvml.Answer {
 		return nvml.Answer{Rates: nvml.Rates{GPU: uint32(100 * gpu.Flag(s.load.isOn(c.Now().Sub(start).Truncate(s.period))))}}
@@ -51,7 +51,7 @@ func (s *sampler) install(c *card) {
 }
 
 // interval drains as the receiver does within 15 s, and returns the busy share.
-func (c *card) interval() gpu.Measure {
+func (c *fakeGPU) interval() gpu.Measure {
 	for range 3 {
 		c.after(4*time.Second, gpu.Drain)
 	}
@@ -66,7 +66,7 @@ func TestBusyShareIsTrueOnAnyClockAndWithABufferThatRunsDry(t *testing.T) {
 		{bursts, 200 * time.Millisecond, bootClock, true},
 		{bursts, 600 * time.Millisecond, bootClock, true},
 	} {
-		c := newCard(t, "580.82.07")
+		c := newFakeGPU(t, "580.82.07")
 		s.install(c)
 		c.after(0, gpu.Full)
 		for range 4 {
@@ -90,19 +90,19 @@ func TestDryBufferGivesTheTrueShareWithSlowSamplesAndSlowPolls(t *testing.T) {
 		{pulse{2 * second, 3 * second}, second, 4 * second},
 		{pulse{2 * second, 7 * second}, second, 2 * second},
 	} {
-		card := newCard(t, "580.82.07")
-		(&sampler{load: c.load, period: c.period, zero: time.Hour, dryAtIdle: true}).install(card)
-		card.after(30*time.Millisecond, gpu.Full)
+		g := newFakeGPU(t, "580.82.07")
+		(&sampler{load: c.load, period: c.period, zero: time.Hour, dryAtIdle: true}).install(g)
+		g.after(30*time.Millisecond, gpu.Full)
 		var total gpu.Activity
 		for range 105 {
-			total.Add(card.after(c.every, gpu.Full).Activity.Get(gpu.SampledBusy))
+			total.Add(g.after(c.every, gpu.Full).Activity.Get(gpu.SampledBusy))
 		}
 		assert.InDelta(t, float64(c.load.on)/float64(c.load.cycle), total.Mean(gpu.SampledBusy).V, 0.01, "%+v", c)
 	}
 }
 
 func TestSampleThatComesLateIsNoIdlenessOnADriverThatSamplesAtIdle(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	percentAt := map[uint64]uint64{1000: 0, 1200: 100}
 	c.On(nvml.GetSamples, func(nvml.Call) nvml.Answer {
 		answer := nvml.Answer{SampleType: nvml.Uint32}
@@ -117,7 +117,7 @@ func TestSampleThatComesLateIsNoIdlenessOnADriverThatSamplesAtIdle(t *testing.T)
 }
 
 func TestSamplesAreFoundAgainAfterTheirClockStepsBack(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	s := sampler{load: bursts, period: 200 * time.Millisecond, zero: 5 * time.Hour}
 	s.install(c)
 	c.after(0, gpu.Full)
@@ -128,7 +128,7 @@ func TestSamplesAreFoundAgainAfterTheirClockStepsBack(t *testing.T) {
 }
 
 func TestBusyGPUThatGivesNoSamplesIsNotCalledIdle(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.Always(nvml.GetSamples, nvml.Answer{Return: nvml.NotFound})
 	c.Always(nvml.GetUtilizationRates, nvml.Answer{Rates: nvml.Rates{GPU: 90}})
 	c.after(0, gpu.Full)
@@ -136,12 +136,12 @@ func TestBusyGPUThatGivesNoSamplesIsNotCalledIdle(t *testing.T) {
 }
 
 // useSince is one mean of 50% for PID 7, stamped now.
-func (c *card) useSince(nvml.Call) nvml.Answer {
+func (c *fakeGPU) useSince(nvml.Call) nvml.Answer {
 	return nvml.Answer{SampleType: nvml.Uint32, Samples: []nvml.Sample{{Stamp: uint64(c.Now().UnixMicro()), PID: 7, Bits: 50}}}
 }
 
 func TestProcessSamplesThatKeepOutgrowingTheBufferAreLeftToTheNextDrain(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.On(nvml.GetProcessUtilization, c.useSince)
 	c.after(0, gpu.Full)
 
@@ -157,7 +157,7 @@ func TestProcessSamplesThatKeepOutgrowingTheBufferAreLeftToTheNextDrain(t *testi
 }
 
 func TestProcessUseIsNotKnownAcrossMoreThanTheDriverRemembers(t *testing.T) {
-	c := newCard(t, "580.82.07")
+	c := newFakeGPU(t, "580.82.07")
 	c.On(nvml.GetProcessesUtilizationInfo, c.useSince)
 	c.after(0, gpu.Full)
 	assert.True(t, c.after(10*time.Second, gpu.Full).Sampled)

@@ -79,7 +79,7 @@ var getters = []getter{
 	{field: gpu.PCIeWidth, function: GetCurrPcieLinkWidth, unit: plain},
 }
 
-// constantGetters say what the card can do. They are asked until they have answered.
+// constantGetters say what the GPU can do. They are asked until they have answered.
 var constantGetters = []getter{
 	{field: gpu.SMClockLimit, function: GetMaxClockInfo, argument: smClock, unit: mega},
 	{field: gpu.PCIeMaxGeneration, function: GetMaxPcieLinkGeneration, unit: plain},

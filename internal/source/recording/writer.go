@@ -14,7 +14,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/nvml"
 )
 
-// Writer writes a recording. It leaves out what would identify a card. It may be used from any goroutine.
+// Writer writes a recording. It leaves out what would identify a GPU. It may be used from any goroutine.
 type Writer struct {
 	start time.Time
 
