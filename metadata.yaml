@@ -1,12 +1,14 @@
 type: nvidia_gpu
 display_name: NVIDIA GPU Receiver
-description: Reads NVIDIA GPUs through NVML, and reports how hard each works, who holds and uses which part of it, and whether it is healthy.
+description: This OpenTelemetry Collector receiver reports how hard each NVIDIA GPU works, which container or job holds and uses which part of it, and whether it is healthy.
 scope_name: github.com/otel-gpu/nvidiagpureceiver
+github_project: otel-gpu/nvidiagpureceiver
 
 status:
   class: receiver
   stability:
-    alpha: [metrics, logs]
+    development: [metrics, logs]
+  disable_codecov_badge: true
 
 resource_attributes:
   container.id:
@@ -260,7 +262,7 @@ attributes:
     enum: [power_cap, sw_thermal, hw_thermal, power_brake, hw_slowdown]
     requirement_level: required
   nvidia.gpu.xgpu.health:
-    description: An xGPU is unhealthy when its card has failed.
+    description: An xGPU is unhealthy when its GPU has failed.
     type: string
     enum: [healthy, unhealthy]
     requirement_level: required
@@ -641,7 +643,7 @@ metrics:
     gauge: {value_type: double}
   nvidia.gpu.node.xgpu.pending:
     enabled: true
-    description: xGPUs that were requested and whose card is not known yet.
+    description: xGPUs that were requested and whose GPU is not known yet.
     stability: development
     unit: "{xgpu}"
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
@@ -729,7 +731,7 @@ metrics:
     gauge: {value_type: double}
   nvidia.gpu.process.compute.utilization:
     enabled: false
-    description: The process's part of the GPU's busy share, as a share of the whole card.
+    description: The process's part of the GPU's busy share, as a share of the whole GPU.
     stability: development
     unit: "1"
     gauge: {value_type: double}
@@ -809,7 +811,7 @@ metrics:
     attributes: [nvidia.gpu.throttle.reason]
   nvidia.gpu.workload.allocation.share:
     enabled: true
-    description: Share of the whole card that the workload holds.
+    description: Share of the whole GPU that the workload holds.
     stability: development
     unit: "1"
     gauge: {value_type: double}
@@ -821,7 +823,7 @@ metrics:
     sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
   nvidia.gpu.workload.compute.limit:
     enabled: true
-    description: Share of the whole card's compute that the workload may use.
+    description: Share of the whole GPU's compute that the workload may use.
     stability: development
     unit: "1"
     gauge: {value_type: double}
@@ -839,7 +841,7 @@ metrics:
     sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
   nvidia.gpu.workload.compute.utilization:
     enabled: true
-    description: The workload's part of the GPU's busy share, as a share of the whole card.
+    description: The workload's part of the GPU's busy share, as a share of the whole GPU.
     stability: development
     unit: "1"
     gauge: {value_type: double}
@@ -976,13 +978,13 @@ metrics:
     attributes: [system.memory.state]
   xgpu_core_percentage_total:
     enabled: false
-    description: Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole card.
+    description: Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole GPU.
     stability: development
     unit: "{percent}"
     gauge: {value_type: double}
   xgpu_core_percentage_used:
     enabled: false
-    description: Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole card.
+    description: Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole GPU.
     stability: development
     unit: "{percent}"
     gauge: {value_type: double}

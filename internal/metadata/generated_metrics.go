@@ -3824,7 +3824,7 @@ type metricNvidiaGpuNodeXgpuPending struct {
 // init fills nvidia.gpu.node.xgpu.pending metric with initial data.
 func (m *metricNvidiaGpuNodeXgpuPending) init() {
 	m.data.SetName("nvidia.gpu.node.xgpu.pending")
-	m.data.SetDescription("xGPUs that were requested and whose card is not known yet.")
+	m.data.SetDescription("xGPUs that were requested and whose GPU is not known yet.")
 	m.data.SetUnit("{xgpu}")
 	m.data.SetEmptySum()
 	m.data.Sum().SetIsMonotonic(false)
@@ -4549,7 +4549,7 @@ type metricNvidiaGpuProcessComputeUtilization struct {
 // init fills nvidia.gpu.process.compute.utilization metric with initial data.
 func (m *metricNvidiaGpuProcessComputeUtilization) init() {
 	m.data.SetName("nvidia.gpu.process.compute.utilization")
-	m.data.SetDescription("The process's part of the GPU's busy share, as a share of the whole card.")
+	m.data.SetDescription("The process's part of the GPU's busy share, as a share of the whole GPU.")
 	m.data.SetUnit("1")
 	m.data.SetEmptyGauge()
 }
@@ -5213,7 +5213,7 @@ type metricNvidiaGpuWorkloadAllocationShare struct {
 // init fills nvidia.gpu.workload.allocation.share metric with initial data.
 func (m *metricNvidiaGpuWorkloadAllocationShare) init() {
 	m.data.SetName("nvidia.gpu.workload.allocation.share")
-	m.data.SetDescription("Share of the whole card that the workload holds.")
+	m.data.SetDescription("Share of the whole GPU that the workload holds.")
 	m.data.SetUnit("1")
 	m.data.SetEmptyGauge()
 }
@@ -5315,7 +5315,7 @@ type metricNvidiaGpuWorkloadComputeLimit struct {
 // init fills nvidia.gpu.workload.compute.limit metric with initial data.
 func (m *metricNvidiaGpuWorkloadComputeLimit) init() {
 	m.data.SetName("nvidia.gpu.workload.compute.limit")
-	m.data.SetDescription("Share of the whole card's compute that the workload may use.")
+	m.data.SetDescription("Share of the whole GPU's compute that the workload may use.")
 	m.data.SetUnit("1")
 	m.data.SetEmptyGauge()
 }
@@ -5467,7 +5467,7 @@ type metricNvidiaGpuWorkloadComputeUtilization struct {
 // init fills nvidia.gpu.workload.compute.utilization metric with initial data.
 func (m *metricNvidiaGpuWorkloadComputeUtilization) init() {
 	m.data.SetName("nvidia.gpu.workload.compute.utilization")
-	m.data.SetDescription("The workload's part of the GPU's busy share, as a share of the whole card.")
+	m.data.SetDescription("The workload's part of the GPU's busy share, as a share of the whole GPU.")
 	m.data.SetUnit("1")
 	m.data.SetEmptyGauge()
 }
@@ -6601,7 +6601,7 @@ type metricXgpuCorePercentageTotal struct {
 // init fills xgpu_core_percentage_total metric with initial data.
 func (m *metricXgpuCorePercentageTotal) init() {
 	m.data.SetName("xgpu_core_percentage_total")
-	m.data.SetDescription("Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole card.")
+	m.data.SetDescription("Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole GPU.")
 	m.data.SetUnit("{percent}")
 	m.data.SetEmptyGauge()
 }
@@ -6651,7 +6651,7 @@ type metricXgpuCorePercentageUsed struct {
 // init fills xgpu_core_percentage_used metric with initial data.
 func (m *metricXgpuCorePercentageUsed) init() {
 	m.data.SetName("xgpu_core_percentage_used")
-	m.data.SetDescription("Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole card.")
+	m.data.SetDescription("Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole GPU.")
 	m.data.SetUnit("{percent}")
 	m.data.SetEmptyGauge()
 }

@@ -1234,7 +1234,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["nvidia.gpu.node.xgpu.pending"] = true
 					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
 					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
-					assert.Equal(t, "xGPUs that were requested and whose card is not known yet.", mi.Description())
+					assert.Equal(t, "xGPUs that were requested and whose GPU is not known yet.", mi.Description())
 					assert.Equal(t, "{xgpu}", mi.Unit())
 					assert.False(t, mi.Sum().IsMonotonic())
 					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
@@ -1433,7 +1433,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["nvidia.gpu.process.compute.utilization"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "The process's part of the GPU's busy share, as a share of the whole card.", mi.Description())
+					assert.Equal(t, "The process's part of the GPU's busy share, as a share of the whole GPU.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1605,7 +1605,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["nvidia.gpu.workload.allocation.share"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "Share of the whole card that the workload holds.", mi.Description())
+					assert.Equal(t, "Share of the whole GPU that the workload holds.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1631,7 +1631,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["nvidia.gpu.workload.compute.limit"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "Share of the whole card's compute that the workload may use.", mi.Description())
+					assert.Equal(t, "Share of the whole GPU's compute that the workload may use.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1669,7 +1669,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["nvidia.gpu.workload.compute.utilization"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "The workload's part of the GPU's busy share, as a share of the whole card.", mi.Description())
+					assert.Equal(t, "The workload's part of the GPU's busy share, as a share of the whole GPU.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1976,7 +1976,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["xgpu_core_percentage_total"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole card.", mi.Description())
+					assert.Equal(t, "Huawei CCE's name for an xGPU's compute limit, from 0 to 100 of the whole GPU.", mi.Description())
 					assert.Equal(t, "{percent}", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1988,7 +1988,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["xgpu_core_percentage_used"] = true
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
-					assert.Equal(t, "Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole card.", mi.Description())
+					assert.Equal(t, "Huawei CCE's name for an xGPU's compute utilization, from 0 to 100 of the whole GPU.", mi.Description())
 					assert.Equal(t, "{percent}", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
