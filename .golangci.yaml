@@ -10,6 +10,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - gocyclo
     - goheader
@@ -25,6 +26,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    forbidigo:
+      forbid:
+        - {pattern: '^time\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker)$', msg: a pure package takes the time as an argument}
     gocyclo:
       min-complexity: 25
     goheader:
@@ -49,8 +53,16 @@ linters:
           files: ["**/internal/**", "!**/internal/metadata*/*"]
           deny:
             - {pkg: go.opentelemetry.io/collector/pdata, desc: only receiver/ knows OTLP}
+        pure:
+          files: ["**/internal/account/*", "**/internal/decide/*", "**/internal/health/*", "**/internal/inventory/*", "!$test"]
+          deny:
+            - {pkg: os, desc: a pure package does no I/O}
+            - {pkg: net, desc: a pure package does no I/O}
+            - {pkg: sync, desc: a pure package takes no lock}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: 'internal/(account|decide|health|inventory)/'}
 
 formatters:
   enable: [gofumpt, goimports]
