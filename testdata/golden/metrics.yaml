@@ -342,7 +342,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.node.xgpu.memory.utilization
             unit: "1"
-          - description: xGPUs that were requested and whose card is not known yet.
+          - description: xGPUs that were requested and whose GPU is not known yet.
             name: nvidia.gpu.node.xgpu.pending
             sum:
               aggregationTemporality: 2
@@ -3525,7 +3525,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: The workload's part of the GPU's busy share, as a share of the whole card.
+          - description: The workload's part of the GPU's busy share, as a share of the whole GPU.
             gauge:
               dataPoints:
                 - asDouble: 0.5
@@ -3691,7 +3691,7 @@ resourceMetrics:
             stringValue: test
     scopeMetrics:
       - metrics:
-          - description: Share of the whole card that the workload holds.
+          - description: Share of the whole GPU that the workload holds.
             gauge:
               dataPoints:
                 - asDouble: 0.25
@@ -3747,7 +3747,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: Share of the whole card's compute that the workload may use.
+          - description: Share of the whole GPU's compute that the workload may use.
             gauge:
               dataPoints:
                 - asDouble: 0.5
@@ -3830,7 +3830,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: The workload's part of the GPU's busy share, as a share of the whole card.
+          - description: The workload's part of the GPU's busy share, as a share of the whole GPU.
             gauge:
               dataPoints:
                 - asDouble: 0.25
@@ -4110,7 +4110,7 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: s
-          - description: The workload's part of the GPU's busy share, as a share of the whole card.
+          - description: The workload's part of the GPU's busy share, as a share of the whole GPU.
             gauge:
               dataPoints:
                 - asDouble: 0.27
