@@ -101,7 +101,7 @@ func newGatherer(cfg *Config, options Options) *gatherer {
 	g.known.Store(&workload.Known{})
 	if g.wantsWorkloads {
 		for _, provider := range providersOf(cfg, proc) {
-			g.providers.add(provider, min(fileTimeout, options.Interval/2))
+			g.providers.add(provider)
 		}
 	}
 	return g

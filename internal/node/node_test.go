@@ -125,7 +125,7 @@ func TestInputThatHangsCostsOneWaitAndIsNamedOnce(t *testing.T) {
 			n.gatherer.providers.add(fakeProvider(func() (allocation.Report, error) {
 				<-n.testEnded
 				return allocation.Report{}, nil
-			}), time.Second)
+			}))
 		},
 	} {
 		t.Run(path, func(t *testing.T) {
@@ -152,8 +152,8 @@ func TestInputThatHangsCostsOneWaitAndIsNamedOnce(t *testing.T) {
 func TestProviderThatPanicsCostsOnlyItsOwnReport(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n := newTestNode(t)
-		n.gatherer.providers.add(fakeProvider(func() (allocation.Report, error) { panic("a bug") }), time.Second)
-		n.gatherer.providers.add(fakeProvider(func() (allocation.Report, error) { return heldByJob(), nil }), time.Second)
+		n.gatherer.providers.add(fakeProvider(func() (allocation.Report, error) { panic("a bug") }))
+		n.gatherer.providers.add(fakeProvider(func() (allocation.Report, error) { return heldByJob(), nil }))
 		n.start()
 		s, _ := n.scrape()
 		assert.Len(t, s.GPUs[0].Workloads, 1)
@@ -170,7 +170,7 @@ func TestFailingProvidersAllocationsStandForFiveMinutesAndNothingIsThenFree(t *t
 				return allocation.Report{}, errors.New("refused")
 			}
 			return heldByJob(), nil
-		}), time.Second)
+		}))
 		n.start()
 		n.scrape()
 

@@ -34,8 +34,8 @@ type providerInput struct {
 	input    deadline.Input[allocation.Report]
 }
 
-func (s *providerSet) add(provider allocation.Provider, timeout time.Duration) {
-	s.members = append(s.members, &providerInput{provider: provider, input: deadline.Input[allocation.Report]{Timeout: timeout}})
+func (s *providerSet) add(provider allocation.Provider) {
+	s.members = append(s.members, &providerInput{provider: provider, input: deadline.Input[allocation.Report]{Timeout: fileTimeout}})
 }
 
 // startReading starts a read of every provider that is not still busy with the last.
