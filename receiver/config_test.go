@@ -4,6 +4,9 @@
 package receiver_test
 
 import (
+	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -49,6 +52,27 @@ func TestWrongConfigurationNamesKeyValueAndAcceptedForms(t *testing.T) {
 	} {
 		_, err := parseConfig(t, text)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestTheManualShowsEveryKeyWithItsDefault(t *testing.T) {
+	page, err := os.ReadFile("../docs/configuration.md")
+	require.NoError(t, err)
+	_, block, _ := strings.Cut(string(page), "```yaml\nreceivers:\n  nvidia_gpu:\n")
+	block, _, _ = strings.Cut(block, "```")
+	shown, err := parseConfig(t, block)
+	require.NoError(t, err)
+
+	defaults := confmap.New()
+	require.NoError(t, defaults.Marshal(receiver.NewDefaultConfig()))
+	documented := confmap.New()
+	require.NoError(t, documented.Marshal(shown))
+	for _, key := range defaults.AllKeys() {
+		path := strings.Split(key, confmap.KeyDelimiter)
+		assert.Equal(t, fmt.Sprint(defaults.Get(key)), fmt.Sprint(documented.Get(key)), key)
+		if isSwitch := len(path) > 2; !isSwitch {
+			assert.Contains(t, block, " "+path[len(path)-1]+": ", key)
+		}
 	}
 }
 

@@ -81,12 +81,17 @@ nvidia.gpu.performance_state: {enabled: true}, nvidia.gpu.engine.utilization: {e
 		{PID: 12, GPU: 1, MemoryMiB: 300, Load: sim.Load{Share: 0.5}},
 		{PID: 13, GPU: 2, Instance: 5, MemoryMiB: 400, Load: sim.Load{Share: 1}},
 	}}}})
-	recorded := record(t, r, "", "10s", func() {})
-	want := valuesOf(r.Collector(config).Settled())
+	recorded := record(t, r, "", "12s", func() {})
+	// A stall of a busy machine shifts the T4's samples, and with them the mean of one interval.
+	halfBusy := func(id string) func(harness.Scrape) bool {
+		return func(s harness.Scrape) bool { return s.Is(0.5, id, "hw.gpu.utilization", general) }
+	}
+	r.Collector(config).Settled()
+	want := valuesOf(r.Until("the T4 is half busy", halfBusy(r.GPU(1))))
 
 	c := harness.Replay(t, recorded, 1).Collector(config)
 	first := c.Settled()
-	s := c.After(time.Second)
+	s := c.Until("the T4 is half busy", halfBusy(recorded1))
 	assert.Greater(t, len(want), 150)
 	got := valuesOf(s)
 	require.Len(t, got, len(want))
