@@ -64,23 +64,30 @@ type Slot struct {
 
 // Claim is one provider's statement that a workload holds part of a device.
 type Claim struct {
-	Workload  workload.Identity
-	Target    Target
+	// Workload needs its Kind, and enough to tell it from others.
+	Workload workload.Identity
+	// Target is the device, as the provider names it.
+	Target Target
+	// Authority decides between this claim and other providers' claims for the workload.
 	Authority Authority
-	// Provider becomes the attribute nvidia.gpu.sharing.provider.
+	// Provider becomes the attribute nvidia.gpu.sharing.provider, and Mode nvidia.gpu.sharing.mode.
 	Provider string
 	Mode     Mode
 	// Floating is the number of GPUs of a claim that names none. They are those on which the workload's processes run.
 	Floating int
 	// Annotated says that it rests on an annotation, which a pod's author can write too.
 	Annotated bool
-	// Void says that the workload holds nothing, whatever claims of a lower rank say.
+	// Void says that the workload holds nothing, whatever claims of a lower rank say, as with a pod that only
+	// reserves a GPU for others.
 	Void bool
 	// Share is of the target. Where there is a memory limit or request, it follows from that.
-	Share         gpu.Num
+	Share gpu.Num
+	// MemoryRequest is the bytes that the scheduler has set aside, where that differs from the limit.
 	MemoryRequest gpu.Num
-	// Grain makes Share a memory limit, rounded down to a multiple of this many bytes.
-	Grain  float64
+	// Grain is for a virtualizer that takes a share of the memory. It makes Share a memory limit, rounded down to a
+	// multiple of this many bytes.
+	Grain float64
+	// Limits are those of an xGPU.
 	Limits Limits
 	// Slots are known where the virtualizer keeps an account of the workload's use.
 	Slots gpu.Opt[[]Slot]

@@ -113,6 +113,7 @@ const (
 )
 
 // Field is an NVML field value. It grows by PerSecond, and by PerBusySecond for each second of work.
+// Wide gives it 64 bits instead of 32.
 type Field struct {
 	ID            uint32  `yaml:"id"`
 	Scope         uint32  `yaml:"scope"`

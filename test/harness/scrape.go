@@ -160,6 +160,7 @@ func (s Scrape) checkContinuity(before Scrape, seen map[string]Point) {
 }
 
 // Select returns the points of a metric that have the given attributes. An empty id or name matches all.
+// Here and in the methods below, a leading dot in a name stands for nvidia.gpu.
 func (s Scrape) Select(id, name string, attributes ...string) (points []Point) {
 	for _, p := range s.Points {
 		idMatches := id == "" || p.ID == id

@@ -16,13 +16,6 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
-const (
-	share    = ".workload.allocation.share"
-	heldTime = ".workload.allocation.time"
-	energy   = ".workload.energy"
-	info     = ".workload.info"
-)
-
 var nvidiaPlugin = sim.Kubelet{IDs: "nvidia"}
 
 func TestEachPluginsIDsLeadToTheirDevices(t *testing.T) {

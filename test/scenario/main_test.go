@@ -17,10 +17,18 @@ const (
 	gib = 1 << 30
 
 	general = "hw.gpu.task=general"
+
+	compute  = ".workload.compute.utilization"
+	memory   = ".workload.memory.usage"
+	share    = ".workload.allocation.share"
+	heldTime = ".workload.allocation.time"
+	energy   = ".workload.energy"
+	info     = ".workload.info"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+// start makes the test parallel, so each test can call it once.
 func start(t *testing.T, scenario sim.Scenario, config string) *harness.Run {
 	t.Helper()
 	t.Parallel()

@@ -16,11 +16,6 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
-const (
-	compute = ".workload.compute.utilization"
-	memory  = ".workload.memory.usage"
-)
-
 func TestEachKindOfWorkloadGetsItsOwnUse(t *testing.T) {
 	k8s := pod("train", sim.Process{PID: 10, MemoryMiB: 100, Load: load(0.1)}, sim.Process{PID: 11, MemoryMiB: 50, Load: load(0.2), Lists: "CG"})
 	docker := sim.Workload{Container: "render", Processes: []sim.Process{{PID: 12, MemoryMiB: 200, Load: load(0.15), Lists: "G"}}}
