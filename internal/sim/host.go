@@ -98,10 +98,14 @@ func (n *Node) processFiles(w *Workload, p Process) map[string]string {
 		n.births[b] = 1000 + n.born
 	}
 	name := cmp.Or(p.Name, "python3")
+	state := "S"
+	if p.Defunct {
+		state = "Z"
+	}
 	dir := fmt.Sprintf("proc/%d/", p.PID)
 	return map[string]string{
 		dir + "cgroup":  "0::" + b.cgroup + "\n",
-		dir + "stat":    fmt.Sprintf("%d (%.15s) S 1 %s%d%s\n", p.PID, name, strings.Repeat("0 ", 17), n.births[b], strings.Repeat(" 0", 30)),
+		dir + "stat":    fmt.Sprintf("%d (%.15s) %s 1 %s%d%s\n", p.PID, name, state, strings.Repeat("0 ", 17), n.births[b], strings.Repeat(" 0", 30)),
 		dir + "status":  fmt.Sprintf("Name:\t%.15s\nUid:\t%[2]d\t%[2]d\t%[2]d\t%[2]d\n", name, UID),
 		dir + "environ": strings.Join(append([]string{"HOME=/home"}, w.Environment...), "\x00") + "\x00",
 	}

@@ -195,6 +195,8 @@ type Process struct {
 	Load      Load   `yaml:",inline"`
 	// Lists has a letter for each of the driver's lists that holds it: C (the default), G and M. "-" is none.
 	Lists string `yaml:"lists"`
+	// Defunct makes it a zombie that the driver still lists.
+	Defunct bool `yaml:"defunct"`
 	// Killed leaves nothing of it but its slot in HAMi's file.
 	Killed bool `yaml:"killed"`
 }

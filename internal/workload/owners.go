@@ -14,6 +14,8 @@ type Process struct {
 	Workload       Identity
 	// Gone says that the process has exited since it was last looked up.
 	Gone bool
+	// Defunct says that it has exited and has not been reaped. HasThreads says that some of its threads have not ended.
+	Defunct, HasThreads bool
 	// Reused says that another workload had this PID when it was last looked up.
 	Reused bool
 }

@@ -57,6 +57,8 @@ type Stat struct {
 	Name    string
 	Started uint64
 	Zombie  bool
+	// HasThreads says that it has threads beside its first.
+	HasThreads bool
 }
 
 // Stat reads a process's name, start and state.
@@ -68,12 +70,15 @@ func (p Proc) Stat(pid int) (Stat, bool) {
 	if err != nil || open < 0 || end < open {
 		return Stat{}, false
 	}
-	const state, startTime = 0, 19
+	const state, threads, startTime = 0, 17, 19
 	s := Stat{Name: strings.ToValidUTF8(string(data[open+1:end]), "?")}
 	n := 0
 	for field := range bytes.FieldsSeq(data[end+1:]) {
 		if n == state {
 			s.Zombie = field[0] == 'Z' || field[0] == 'X'
+		}
+		if n == threads {
+			s.HasThreads = len(field) > 1 || field[0] > '1'
 		}
 		if n == startTime {
 			s.Started, err = strconv.ParseUint(string(field), 10, 64)

@@ -5,6 +5,7 @@ package workload
 
 import (
 	"cmp"
+	"maps"
 	"time"
 )
 
@@ -20,6 +21,8 @@ type Resolver struct {
 
 	round     time.Time
 	processes map[int]*remembered
+	// strangeZombies holds the round in which a process was first seen, if it had exited by then.
+	strangeZombies map[int]time.Time
 }
 
 type remembered struct {
@@ -30,7 +33,7 @@ type remembered struct {
 
 // NewResolver returns a Resolver.
 func NewResolver(proc Proc, allUsers bool) *Resolver {
-	return &Resolver{proc: proc, allUsers: allUsers, processes: map[int]*remembered{}}
+	return &Resolver{proc: proc, allUsers: allUsers, processes: map[int]*remembered{}, strangeZombies: map[int]time.Time{}}
 }
 
 // Lookup returns the processes that have some PIDs, or that had them until a moment ago.
@@ -58,6 +61,7 @@ func (r *Resolver) beginRound(round time.Time) {
 			delete(r.processes, pid)
 		}
 	}
+	maps.DeleteFunc(r.strangeZombies, func(_ int, seen time.Time) bool { return r.round.Sub(seen) > rememberFor })
 	r.round = round
 }
 
@@ -65,22 +69,34 @@ func (r *Resolver) beginRound(round time.Time) {
 func (r *Resolver) check(pid int, names *Directory) {
 	known := r.processes[pid]
 	stat, found := r.proc.Stat(pid)
-	// The cgroup of a process that has exited no longer says where it was.
-	alive := found && !stat.Zombie
-	if alive && (known == nil || known.Started != stat.Started) {
+	isNew := found && (known == nil || known.Started != stat.Started)
+	// The cgroup of a process that has exited may no longer say where it was, so it serves only for one that stays.
+	if isNew && (!stat.Zombie || r.zombieStays(pid)) {
 		r.replace(pid, stat, names)
 		return
 	}
 	if known == nil {
 		return
 	}
+	exists := found && !isNew
 	known.checked = r.round
 	known.Reused = false
-	known.Gone = !alive
-	if alive {
+	known.Gone = !exists || stat.Zombie
+	known.Defunct = exists && stat.Zombie
+	known.HasThreads = stat.HasThreads
+	if exists {
 		known.seen = r.round
 		known.Workload = named(known.Workload, names)
 	}
+}
+
+// zombieStays reports whether a zombie that was never seen alive was there in an earlier round too.
+func (r *Resolver) zombieStays(pid int) bool {
+	first, seen := r.strangeZombies[pid]
+	if !seen {
+		r.strangeZombies[pid] = r.round
+	}
+	return seen && first.Before(r.round)
 }
 
 // replace reads a process that is new under its PID.
@@ -92,6 +108,9 @@ func (r *Resolver) replace(pid int, stat Stat, names *Directory) {
 		return
 	}
 	p := Process{PID: pid, Started: stat.Started, Name: stat.Name, Workload: named(cgroup.Identity, names)}
+	p.Gone = stat.Zombie
+	p.Defunct = stat.Zombie
+	p.HasThreads = stat.HasThreads
 	if r.allUsers || cgroup.Kind == Slurm {
 		p.OwnerID = r.proc.UID(pid)
 	}

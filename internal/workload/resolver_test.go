@@ -66,14 +66,37 @@ func TestExitedProcessKeepsItsOwnerForAWhile(t *testing.T) {
 	h := newMachine(t)
 	h.process(100, "S", "/docker/"+idA)
 	h.lookup(time.Second)
-	h.process(100, "Z", "/")
+	require.NoError(t, os.RemoveAll(filepath.Join(h.root, "proc/7")))
 	p, ok := h.lookup(20 * time.Second)
 	require.True(t, ok)
 	assert.True(t, p.Gone)
+	assert.False(t, p.Defunct)
 	assert.Equal(t, idA, p.Workload.ContainerID)
 
 	_, ok = h.lookup(time.Second)
 	assert.False(t, ok)
+}
+
+func TestDefunctProcessKeepsItsOwnerForAsLongAsItIsThere(t *testing.T) {
+	h := newMachine(t)
+	h.process(100, "S", "/docker/"+idA)
+	h.lookup(time.Second)
+	h.process(100, "Z", "/")
+	for range 3 {
+		p, _ := h.lookup(time.Minute)
+		assert.True(t, p.Defunct)
+		assert.Equal(t, idA, p.Workload.ContainerID)
+	}
+}
+
+func TestProcessThatWasNeverSeenAliveGetsAnOwnerOnlyIfItStays(t *testing.T) {
+	h := newMachine(t)
+	h.process(100, "Z", "/docker/"+idA+" (deleted)")
+	_, ok := h.lookup(time.Second)
+	assert.False(t, ok)
+	p, _ := h.lookup(4 * time.Second)
+	assert.True(t, p.Defunct)
+	assert.Equal(t, idA, p.Workload.ContainerID)
 }
 
 func TestNamesComeFromTheLogFoldersAndOutlastThem(t *testing.T) {
