@@ -98,7 +98,7 @@ func TestEveryDeclaredMetricIsRecordedWhenItAloneIsEnabled(t *testing.T) {
 func TestTheSourcesTableAndTheReceiversNameTheSameReadings(t *testing.T) {
 	r := recorderOf(t, declaredMetrics(t)...)
 	w := wanted(&r.cfg.Metrics, r.devices)
-	w.Fields = w.Fields.With(health.Fields()...)
+	w.Fields = w.Fields.With(r.cfg.Node.Health.Fields()...)
 	fields, signals := nvml.Readable()
 
 	for _, field := range fields {

@@ -152,8 +152,9 @@ func TestXidBeforeTheFirstReadingWaitsForIt(t *testing.T) {
 	assert.Equal(t, badUserCode, events[0].Xid.Code)
 }
 
-func TestPauseReportsNoGPUAndForgetsAFatalXid(t *testing.T) {
+func TestPauseReportsNoGPUAndEndsAFatalXidOnlyWithAReset(t *testing.T) {
 	n := newNode()
+	n.second = 1000
 	n.poll(n.reading())
 	n.xid(fellOffBus)
 	n.Pause()
@@ -163,7 +164,27 @@ func TestPauseReportsNoGPUAndForgetsAFatalXid(t *testing.T) {
 
 	n.Resume(n.now())
 	n.poll(n.reading())
+	assert.Equal(t, gpu.Failed, n.health())
+
+	afterReset := n.reading()
+	afterReset.Reading.Values.Set(gpu.EnergyTotal, 1)
+	n.poll(afterReset)
 	assert.Equal(t, gpu.Healthy, n.health())
+}
+
+func TestZombieLeaksMemoryUnlessItsOtherThreadsAreWorking(t *testing.T) {
+	for _, c := range []struct {
+		hasThreads bool
+		weight     float64
+		want       gpu.Health
+	}{{false, 1, gpu.Degraded}, {true, 0, gpu.Degraded}, {true, 1, gpu.Healthy}} {
+		n := newNode()
+		r := n.reading()
+		r.Reading.Samples[0].Weight = c.weight
+		r.Owners.ByPID[trainerPID] = workload.Process{PID: trainerPID, Workload: trainer, Defunct: true, HasThreads: c.hasThreads}
+		n.poll(r)
+		assert.Equal(t, c.want, n.health(), c)
+	}
 }
 
 func TestHourOfAHeldGPUAddsUp(t *testing.T) {

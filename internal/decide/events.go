@@ -80,7 +80,7 @@ func (d *Decider) countXid(now time.Time, g *GPUState, e gpu.Event) []Event {
 		return nil
 	}
 	report := &XidReport{Xid: d.meaningOf(e), Code: e.Xid, Count: count}
-	if g.MIG { // Some libraries say instance 0 where they mean none.
+	if g.Health.MIG { // Some libraries say instance 0 where they mean none.
 		report.Instance = e.Instance
 	}
 	report.Workload = d.State.Accounts.SoleWorkload(e.UUID, report.Instance)
@@ -90,24 +90,24 @@ func (d *Decider) countXid(now time.Time, g *GPUState, e gpu.Event) []Event {
 // judgeEvent announces a failure at once. A recovery waits for the reading that bears it out.
 func (d *Decider) judgeEvent(now time.Time, g *GPUState, e gpu.Event) []Event {
 	if e.Kind == gpu.RecoveryEvent {
-		g.Health.AddRecovery(e.Recovery)
-		return g.announceFailure(now, "")
+		g.Health.AddRecovery(now, e.Recovery)
+		return d.announceFailure(now, g, "")
 	}
 	if !d.meaningOf(e).Fatal() {
 		return nil
 	}
-	g.Health.AddFatalXid()
+	g.Health.AddFatalXid(now)
 	if e.Kind == gpu.UnavailableEvent {
-		return g.announceFailure(now, "the driver says that it can no longer be used")
+		return d.announceFailure(now, g, "the driver says that it can no longer be used")
 	}
-	return g.announceFailure(now, g.Cause)
+	return d.announceFailure(now, g, g.Cause)
 }
 
 // announce returns an event if a GPU's health has changed. One that is healthy when first seen is no news.
-func (g *GPUState) announce(now time.Time, cause string) []Event {
+func (d *Decider) announce(now time.Time, g *GPUState, cause string) []Event {
 	before := g.Announced
-	g.Announced = g.Health.Status()
-	if slices.Equal(before.Active(), g.Announced.Active()) {
+	g.Announced = g.Health.Status(&d.Settings.Health)
+	if slices.Equal(before.Active(), g.Announced.Active()) || !g.Announced.State.IsVerdict() {
 		return nil
 	}
 	change := &HealthChange{Status: g.Announced, Previous: before.State, Cause: cause}
@@ -115,9 +115,9 @@ func (g *GPUState) announce(now time.Time, cause string) []Event {
 }
 
 // announceFailure is announce, but only for a GPU that has failed.
-func (g *GPUState) announceFailure(now time.Time, cause string) []Event {
-	if g.Health.Status().State != gpu.Failed {
+func (d *Decider) announceFailure(now time.Time, g *GPUState, cause string) []Event {
+	if g.Health.Status(&d.Settings.Health).State != gpu.Failed {
 		return nil
 	}
-	return g.announce(now, cause)
+	return d.announce(now, g, cause)
 }

@@ -51,7 +51,7 @@ func problemOfFault(device gpu.Device, fault gpu.Fault, cause string) gpu.Proble
 
 func problemsOfReading(device gpu.Device, r *gpu.Reading) []gpu.Problem {
 	problems := slices.Clone(r.Gaps)
-	if !r.Values.HasCoreReading() {
+	if !r.Values.HasCoreReading() && !r.CoreFailed {
 		problems = append(problems, gpu.Problem{
 			Subject: "core readings of " + device.UUID,
 			Cause:   device.String() + " gives none of memory, power, temperature and utilization, so its health is not known",

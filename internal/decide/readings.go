@@ -9,6 +9,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
@@ -19,6 +20,23 @@ type Result struct {
 	Owners workload.Owners
 	// Booted is when the node was started, or zero if that is not known.
 	Booted time.Time
+}
+
+// defunctPIDs returns the processes that have exited and still hold memory. A process whose first thread has ended
+// looks the same, so one that has other threads counts only while it does no work.
+func (r *Result) defunctPIDs() gpu.Opt[[]int] {
+	var pids []int
+	for _, listed := range r.Reading.Processes {
+		owner := r.Owners.ByPID[listed.PID]
+		if !owner.Defunct || listed.Memory.V == 0 {
+			continue
+		}
+		worked := slices.ContainsFunc(r.Reading.Samples, func(s gpu.Sample) bool { return s.PID == listed.PID && s.Weight > 0 })
+		if !owner.HasThreads || r.Reading.Sampled && !worked {
+			pids = append(pids, listed.PID)
+		}
+	}
+	return gpu.When(r.Reading.Listed && r.Owners.Known, pids)
 }
 
 // AddResult takes in a reading or a fault.
@@ -37,6 +55,7 @@ func (d *Decider) AddResult(now time.Time, r *Result) []Event {
 	case r.Reading.Full:
 		events = d.addFullReading(now, g, r)
 	default:
+		g.Health.AddDefunct(now, r.defunctPIDs(), &d.Settings.Health)
 		d.account(now, g, r)
 	}
 
@@ -63,12 +82,11 @@ func (d *Decider) addFault(now time.Time, g *GPUState, r *Result) []Event {
 	if r.Fault.Health() != gpu.Failed {
 		return nil
 	}
-	g.Resumed = false
 	g.Health.AddFault(r.Fault)
 	if r.Reading.Full {
 		d.account(now, g, r)
 	}
-	return g.announce(now, r.Cause)
+	return d.announce(now, g, r.Cause)
 }
 
 func (d *Decider) addFullReading(now time.Time, g *GPUState, r *Result) []Event {
@@ -79,17 +97,26 @@ func (d *Decider) addFullReading(now time.Time, g *GPUState, r *Result) []Event 
 	g.Fault = gpu.NoFault
 	g.Cause = ""
 	g.Problems = problemsOfReading(g.Device, reading)
-	g.MIG = reading.MIG
-	g.Resumed = false
-	g.Health.AddReading(now, reading, d.Settings.Health.GracePeriod)
+	g.Health.AddDefunct(now, r.defunctPIDs(), &d.Settings.Health)
+	g.Health.AddReading(now, &health.Observation{Device: g.Device, Reading: reading, Others: d.othersOf(g)}, &d.Settings.Health)
 	d.account(now, g, r)
 
 	// A GPU that gives no core reading has not shown that it is well again.
 	if !reading.Values.HasCoreReading() {
-		return g.announceFailure(now, "")
+		return d.announceFailure(now, g, "")
 	}
 	g.AnsweredAt = now
-	return g.announce(now, "")
+	return d.announce(now, g, "")
+}
+
+func (d *Decider) othersOf(g *GPUState) []*health.Tracker {
+	others := make([]*health.Tracker, 0, len(d.State.GPUs))
+	for _, other := range d.State.GPUs {
+		if other != g {
+			others = append(others, &other.Health)
+		}
+	}
+	return others
 }
 
 // Answered says that a GPU has given a core reading while it waits for its turn in a slow poll.
@@ -127,14 +154,13 @@ func (d *Decider) Pause(problems ...gpu.Problem) {
 	d.State.Status = gpu.Status{State: gpu.Paused, Problems: slices.Clone(problems)}
 }
 
-// Resume ends a pause, during which the operator may have reset any GPU.
+// Resume ends a pause. A GPU that had failed stays so until a reading shows that it was reset.
 func (d *Decider) Resume(now time.Time) {
 	for _, g := range d.State.GPUs {
 		g.Fault = gpu.NoFault
 		g.Cause = ""
 		g.Problems = nil
-		g.Resumed = true
-		g.Health.ForgetEvents()
+		g.AnsweredAt = time.Time{}
 		d.State.Accounts.AddFault(now, g.Device)
 	}
 }

@@ -108,11 +108,11 @@ func (d *Decider) healthOfGPUs(since time.Time) map[string]gpu.Health {
 // healthSince keeps a failure until the GPU shows that it is over. Any other verdict needs an answer to stand on.
 func (g *GPUState) healthSince(since time.Time) gpu.Health {
 	switch {
-	case g.Announced.State == gpu.Failed && !g.Resumed:
+	case g.Announced.State == gpu.Failed:
 		return gpu.Failed
-	case g.Fault != gpu.NoFault:
-		return g.Fault.Health()
-	case g.Resumed || g.AnsweredAt.Before(since):
+	case g.Fault == gpu.Suspended:
+		return gpu.Asleep
+	case g.Fault != gpu.NoFault || g.AnsweredAt.Before(since):
 		return gpu.Unknown
 	default:
 		return g.Announced.State

@@ -35,11 +35,8 @@ type State struct {
 // GPUState is what is known of a GPU apart from its measurements.
 type GPUState struct {
 	Device gpu.Device
-	// Resumed says that it has not been looked at since a pause.
-	Resumed bool
-	// AnsweredAt is when it last gave a core reading, or zero if the driver has failed since.
+	// AnsweredAt is when it last gave a core reading, or zero if the driver has failed or been paused since.
 	AnsweredAt time.Time
-	MIG        bool
 
 	// Fault, Cause and Problems are from its last poll.
 	Fault    gpu.Fault

@@ -51,6 +51,8 @@ const (
 	ThrottledHWThermal  Field = "throttled_hw_thermal"
 	ThrottledPowerBrake Field = "throttled_power_brake"
 	ThrottledHWSlowdown Field = "throttled_hw_slowdown"
+	// ClocksSet is true while a setting of the operator's or the job's holds the clocks down.
+	ClocksSet Field = "clocks_set"
 
 	ECCCorrected     Field = "ecc_corrected"
 	ECCUncorrected   Field = "ecc_uncorrected"
@@ -131,7 +133,7 @@ func (f Field) possible() (low, high float64) {
 	case NVLinkTxTotal, NVLinkRxTotal:
 		return 0, 1e21
 	case LatestBusy, MemoryCopyBusy, EncoderBusy, DecoderBusy,
-		ThrottledPowerCap, ThrottledSWThermal, ThrottledHWThermal, ThrottledPowerBrake, ThrottledHWSlowdown,
+		ThrottledPowerCap, ThrottledSWThermal, ThrottledHWThermal, ThrottledPowerBrake, ThrottledHWSlowdown, ClocksSet,
 		RemapPending, RemapFailed, RetirementPending, ResetRequired, RebootRequired, SRAMThresholdExceeded, FabricUnhealthy, FabricPending:
 		return 0, 1
 	default:

@@ -28,6 +28,8 @@ const (
 	Stuck      Fault = "stuck"
 	Crashed    Fault = "crashed"
 	NeedsReset Fault = "reset_required"
+	// Unreadable says that the GPU is listed, and that every call about it fails for no stated cause.
+	Unreadable Fault = "unreadable"
 	// Denied says nothing about the GPU: this process may not open it.
 	Denied Fault = "denied"
 	// DriverDown says nothing about the GPU: no call can work until the library is loaded again.
@@ -41,7 +43,7 @@ const (
 // Health is the state of a GPU that has the fault.
 func (f Fault) Health() Health {
 	switch f {
-	case Lost, Stuck, Crashed, NeedsReset:
+	case Lost, Stuck, Crashed, NeedsReset, Unreadable:
 		return Failed
 	case Suspended:
 		return Asleep

@@ -29,6 +29,8 @@ type Reading struct {
 	// Listening says that the GPU's Xids are heard.
 	Listening bool
 
+	// CoreFailed says that the core readings that the GPU supports have all given errors.
+	CoreFailed bool
 	// Failures are the calls that failed and cost only their own values.
 	Failures []FailedCall
 	// Gaps say what this GPU cannot report, and why.

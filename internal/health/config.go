@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
@@ -18,8 +19,21 @@ type Config struct {
 	IgnoreXids []int `mapstructure:"ignore_xids"`
 	// FatalXids fail a GPU, beside those that do by default.
 	FatalXids []int `mapstructure:"fatal_xids"`
-	// GracePeriod is how long a GPU may take to join its NVLink fabric.
+	// GracePeriod is how long a state that can pass by itself must last before it is a fault.
 	GracePeriod time.Duration `mapstructure:"grace_period"`
+	// IgnoreReasons are not looked for, and not reported.
+	IgnoreReasons []string `mapstructure:"ignore_reasons"`
+}
+
+func (c *Config) ignores(reason Reason) bool { return slices.Contains(c.IgnoreReasons, string(reason)) }
+
+// Reasons lists all reasons.
+func Reasons() []string {
+	var reasons []string
+	for i := range checks {
+		reasons = append(reasons, string(checks[i].reason))
+	}
+	return reasons
 }
 
 // Check reports every fault at once.
@@ -41,6 +55,11 @@ func (c *Config) Check() error {
 	}
 	if c.GracePeriod < 0 || c.GracePeriod > 0 && c.GracePeriod < time.Millisecond { // A bare number is read as nanoseconds.
 		errs = append(errs, fmt.Errorf("health.grace_period: %q is not a duration such as 5m", c.GracePeriod))
+	}
+	for _, reason := range c.IgnoreReasons {
+		if !slices.Contains(Reasons(), reason) {
+			errs = append(errs, fmt.Errorf("health.ignore_reasons: %.100q is not one of %s", reason, strings.Join(Reasons(), ", ")))
+		}
 	}
 	return errors.Join(errs...)
 }

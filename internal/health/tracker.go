@@ -9,173 +9,233 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
-// staleAfter is how long a finding stands while readings lack its fields, so that one failed call clears nothing.
-const staleAfter = 5 * time.Minute
-
-// Tracker is what is remembered of one GPU's health. It is plain data, and its zero value knows nothing.
+// Tracker follows one GPU's health. It is plain data, and its zero value knows nothing.
 type Tracker struct {
+	History
 	// Seen says that there has been a reading, a fault or a fatal event.
 	Seen bool
-	// Fault is why the last poll gave no reading, if it gave none.
-	Fault gpu.Fault
-	// Findings holds what the readings have said about each reason.
-	Findings map[Reason]Finding
-	// FatalXid is unknown where Xids are not heard.
-	FatalXid gpu.Opt[bool]
-	// Recovery is what an event has said that the GPU needs.
-	Recovery gpu.Recovery
-	// FabricPendingSince is zero unless the GPU is waiting for its fabric.
-	FabricPendingSince time.Time
+	// Listening says that the GPU's Xids are heard.
+	Listening bool
+	// Leaks says whether a defunct process has held memory for the grace period.
+	Leaks gpu.Opt[bool]
 
-	MIG bool
-	// MostLinks is the most NVLinks that were up together since MIG was last turned on or off.
-	MostLinks float64
-	// Energy is the driver's last total. It falls when the GPU is reset.
-	Energy gpu.Num
+	// Model, Latest and TensorActivity are for comparing GPUs. Latest is nil after a fault.
+	Model          string
+	Latest         gpu.Values
+	TensorActivity gpu.Num
 }
 
-// Finding is whether a reason held, and when a reading last said so.
-type Finding struct {
-	Active bool
-	Time   time.Time
+// History is what no new reading could tell. It is part of the stored format.
+type History struct {
+	// Fault is why the last poll gave no reading, if it gave none.
+	Fault    gpu.Fault `json:"fault,omitzero"`
+	Findings Findings  `json:"findings,omitzero"`
+
+	// FatalXidAt is when the last fatal Xid came, unless the GPU has been reset since.
+	FatalXidAt time.Time `json:"fatal_xid_at,omitzero"`
+	// Recovery is what an event has said that the GPU needs, at RecoveryAt.
+	Recovery   gpu.Recovery `json:"recovery,omitzero"`
+	RecoveryAt time.Time    `json:"recovery_at,omitzero"`
+	// Energy is the driver's last total, from EnergyAt. It falls when the GPU is reset.
+	Energy   gpu.Num   `json:"energy_joules"`
+	EnergyAt time.Time `json:"energy_at,omitzero"`
+	// ResetAt is when the GPU was last reset, as far as that is known. Events from before no longer count.
+	ResetAt time.Time `json:"reset_at,omitzero"`
+
+	MIG bool `json:"mig,omitzero"`
+	// MostLinks is the most NVLinks that were up together since the number of the node's GPUsInMIG last changed.
+	MostLinks float64 `json:"most_nvlinks,omitzero"`
+	GPUsInMIG int     `json:"gpus_in_mig,omitzero"`
+	// WidestLinks holds the most PCIe lanes that it has had at each generation. Generation 0 is an unknown one.
+	WidestLinks map[int]float64 `json:"widest_pcie_links,omitzero"`
+	// DefunctSince says, by PID, since when a defunct process has held memory.
+	DefunctSince map[int]time.Time `json:"defunct_since,omitzero"`
+}
+
+// Observation is a full reading, and what is needed to judge it.
+type Observation struct {
+	Device  gpu.Device
+	Reading *gpu.Reading
+	// Others are the node's other GPUs.
+	Others []*Tracker
+	// SlotWidth is the most PCIe lanes that the port above the GPU has.
+	SlotWidth gpu.Num
 }
 
 // AddFault records that the GPU gave no reading. What its last one said is no longer known.
 func (t *Tracker) AddFault(fault gpu.Fault) {
 	t.Seen = true
 	t.Fault = fault
+	t.Latest = nil
 }
 
 // AddFatalXid records an Xid that fails the GPU until it is reset.
-func (t *Tracker) AddFatalXid() {
-	t.Seen = true
-	t.FatalXid = gpu.Some(true)
+func (t *Tracker) AddFatalXid(at time.Time) {
+	if at.After(t.ResetAt) && at.After(t.FatalXidAt) {
+		t.Seen = true
+		t.FatalXidAt = at
+	}
 }
 
 // AddRecovery records what the driver says, in an event, that the GPU needs.
-func (t *Tracker) AddRecovery(recovery gpu.Recovery) {
-	if recovery == gpu.OtherRecovery {
+func (t *Tracker) AddRecovery(at time.Time, recovery gpu.Recovery) {
+	if recovery == gpu.OtherRecovery || !at.After(t.ResetAt) || at.Before(t.RecoveryAt) {
 		return
 	}
 	t.Recovery = recovery
+	t.RecoveryAt = at
 	t.Seen = t.Seen || recovery != gpu.NoRecovery
 }
 
-// ForgetEvents is for when the GPU has been reset, or its operator has had the chance to reset it.
-func (t *Tracker) ForgetEvents() {
-	t.FatalXid.V = false
-	t.Recovery = gpu.NoRecovery
+// addReset forgets the events up to a reset.
+func (t *Tracker) addReset(at time.Time) {
+	t.ResetAt = at
+	if !t.FatalXidAt.After(at) {
+		t.FatalXidAt = time.Time{}
+	}
+	if !t.RecoveryAt.After(at) {
+		t.Recovery = gpu.NoRecovery
+	}
 }
 
-// AddReading takes in a full reading. gracePeriod is how long a state that can pass by itself must last to be a fault.
-func (t *Tracker) AddReading(now time.Time, r *gpu.Reading, gracePeriod time.Duration) {
-	if t.wasReset(r.Values) {
-		t.ForgetEvents()
+// AddDefunct takes the PIDs of the defunct processes that hold memory now. They are unknown without a whole list.
+func (t *Tracker) AddDefunct(now time.Time, pids gpu.Opt[[]int], cfg *Config) {
+	t.Leaks = gpu.When(pids.OK, false)
+	if !pids.OK {
+		return
+	}
+	before := t.DefunctSince
+	t.DefunctSince = nil
+	if len(pids.V) > 0 {
+		t.DefunctSince = map[int]time.Time{}
+	}
+	for _, pid := range pids.V {
+		since, known := before[pid]
+		if !known {
+			since = now
+		}
+		t.DefunctSince[pid] = since
+		t.Leaks.V = t.Leaks.V || now.Sub(since) >= cfg.GracePeriod
+	}
+}
+
+// AddReading takes in a full reading.
+func (t *Tracker) AddReading(now time.Time, o *Observation, cfg *Config) {
+	r := o.Reading
+	if at := t.resetShownBy(now, r.Values); at.OK {
+		t.addReset(at.V)
 	}
 	t.Seen = true
 	t.Fault = gpu.NoFault
-	t.FatalXid.OK = t.FatalXid.V || r.Listening
-	t.Energy = r.Values[gpu.EnergyTotal].Or(t.Energy)
-	if r.MIG != t.MIG { // MIG turns NVLink off.
-		t.MIG = r.MIG
+	t.Listening = r.Listening
+	t.MIG = r.MIG
+	t.Model = o.Device.Name
+	t.Latest = r.Values
+	t.TensorActivity = r.Activity.Mean(gpu.TensorActive)
+	if energy := r.Values[gpu.EnergyTotal]; energy.OK {
+		t.Energy = energy
+		t.EnergyAt = now
+	}
+	t.rememberLinks(o.Others)
+
+	e := &examination{Observation: o, own: t, peers: t.peersAmong(o.Others)}
+	for i := range checks {
+		c := &checks[i]
+		t.Findings.update(now, c.reason, c.examine(e), c.wait, cfg.GracePeriod)
+	}
+}
+
+// resetShownBy looks for what follows a reset, since nothing says that there has been one, and returns its time.
+func (t *Tracker) resetShownBy(now time.Time, v gpu.Values) gpu.Opt[time.Time] {
+	energy := v[gpu.EnergyTotal]
+	if energy.OK && energy.V < t.Energy.V {
+		// The counter dates the reset, so that an Xid that has come since still counts.
+		secondsAgo := gpu.Ratio(energy, v[gpu.Power])
+		if secondsAgo.V > now.Sub(t.EnergyAt).Seconds() {
+			return gpu.Some(t.EnergyAt)
+		}
+		return gpu.Some(now.Add(-time.Duration(secondsAgo.V * float64(time.Second))))
+	}
+	resetNoLongerRequired := t.Findings[resetRequired].Active && v[gpu.ResetRequired] == gpu.Some(0.0) && !v.Is(gpu.RebootRequired)
+	backWithoutCounters := (t.Fault == gpu.Lost || t.Fault == gpu.NeedsReset) && !energy.OK && v.HasCoreReading()
+	return gpu.When(resetNoLongerRequired || backWithoutCounters, now)
+}
+
+func (t *Tracker) rememberLinks(others []*Tracker) {
+	inMIG := int(gpu.Flag(t.MIG))
+	for _, other := range others {
+		inMIG += int(gpu.Flag(other.MIG))
+	}
+	if inMIG != t.GPUsInMIG {
+		t.GPUsInMIG = inMIG
 		t.MostLinks = 0
 	}
-	links := r.Values[gpu.NVLinksUp]
-	t.MostLinks = max(t.MostLinks, links.V)
+	t.MostLinks = max(t.MostLinks, t.Latest[gpu.NVLinksUp].V)
 
-	for _, rule := range rules {
-		active := anySet(r.Values, rule.fields)
-		switch rule.reason {
-		case linkDown:
-			active = gpu.When(links.OK, links.V < t.MostLinks)
-		case fabricNotReady:
-			active = t.judgeFabric(now, active, gracePeriod)
-		default:
+	if width := t.Latest[gpu.PCIeWidth]; width.OK {
+		if t.WidestLinks == nil {
+			t.WidestLinks = map[int]float64{}
 		}
-		t.updateFinding(now, rule.reason, active)
+		generation := int(t.Latest[gpu.PCIeGeneration].V)
+		t.WidestLinks[generation] = max(t.WidestLinks[generation], width.V)
 	}
 }
 
-// wasReset looks for what follows a reset, since nothing says that there has been one.
-func (t *Tracker) wasReset(v gpu.Values) bool {
-	energy := v[gpu.EnergyTotal]
-	countersRestarted := energy.OK && energy.V < t.Energy.V
-	resetNoLongerRequired := t.Findings[resetRequired].Active && v[gpu.ResetRequired] == gpu.Some(0.0) && !v.Is(gpu.RebootRequired)
-	backWithoutCounters := (t.Fault == gpu.Lost || t.Fault == gpu.NeedsReset) && !energy.OK
-	return countersRestarted || resetNoLongerRequired || backWithoutCounters
-}
-
-// anySet is unknown if none of the fields is known.
-func anySet(values gpu.Values, fields []gpu.Field) gpu.Opt[bool] {
-	var set gpu.Opt[bool]
-	for _, field := range fields {
-		if values[field].OK {
-			set = gpu.Some(set.V || values.Is(field))
+func (t *Tracker) peersAmong(others []*Tracker) []*Tracker {
+	peers := make([]*Tracker, 0, len(others))
+	for _, other := range others {
+		if other.Latest != nil && other.Model == t.Model && t.Model != "" {
+			peers = append(peers, other)
 		}
 	}
-	return set
-}
-
-// judgeFabric allows for the time that a registration takes after a boot or a reset.
-func (t *Tracker) judgeFabric(now time.Time, pending gpu.Opt[bool], gracePeriod time.Duration) gpu.Opt[bool] {
-	switch {
-	case !pending.OK:
-		return pending
-	case !pending.V:
-		t.FabricPendingSince = time.Time{}
-		return pending
-	case t.FabricPendingSince.IsZero():
-		t.FabricPendingSince = now
-	}
-	return gpu.When(now.Sub(t.FabricPendingSince) >= gracePeriod, true)
-}
-
-func (t *Tracker) updateFinding(now time.Time, reason Reason, active gpu.Opt[bool]) {
-	if t.Findings == nil {
-		t.Findings = map[Reason]Finding{}
-	}
-	if active.OK {
-		t.Findings[reason] = Finding{Active: active.V, Time: now}
-	} else if now.Sub(t.Findings[reason].Time) > staleAfter {
-		delete(t.Findings, reason)
-	}
+	return peers
 }
 
 // Status is the GPU's health now.
-func (t *Tracker) Status() Status {
+func (t *Tracker) Status(cfg *Config) Status {
 	if !t.Seen {
 		return Status{}
 	}
-	s := Status{State: gpu.Healthy, Issues: make([]Issue, 0, len(rules))}
-	for _, rule := range rules {
-		active := t.judge(rule)
-		if active.OK {
-			s.Issues = append(s.Issues, Issue{Reason: rule.reason, Active: active.V, Meaning: rule.meaning, Remedy: rule.remedy})
-		}
-		if active.V && s.State == gpu.Healthy {
-			s.State = rule.state
+	s := Status{State: gpu.Healthy, Issues: make([]Issue, 0, len(checks))}
+	if t.Fault != gpu.NoFault { // Its reason may be ignored.
+		s.State = gpu.Unknown
+	}
+	for i := range checks {
+		c := &checks[i]
+		if f, known := t.findingOf(c); known {
+			s.add(Issue{Reason: c.reason, State: c.state, Active: f.Active, Pending: f.pending(), Meaning: c.meaning, Remedy: c.remedy}, cfg)
 		}
 	}
 	return s
 }
 
-// judge says whether a rule's reason holds. That is unknown where nothing was listening for it.
-func (t *Tracker) judge(r rule) gpu.Opt[bool] {
+// findingOf knows nothing about a reason for which nothing was listening.
+func (t *Tracker) findingOf(c *check) (f Finding, known bool) {
 	switch {
-	case r.reason == fatalXid:
-		return t.FatalXid
-	case r.reason == resetRequired && t.Recovery == gpu.ResetRecovery:
-		return gpu.Some(true)
-	case r.reason == rebootRequired && t.Recovery == gpu.RebootRecovery:
-		return gpu.Some(true)
-	case r.fault != gpu.NoFault && r.fault == t.Fault:
-		return gpu.Some(true)
-	case r.fault != gpu.NoFault && r.fields == nil:
-		return gpu.Some(false)
+	case t.wasReported(c):
+		return Finding{Active: true}, true
+	case c.reason == fatalXid:
+		return Finding{}, t.Listening
+	case c.fields == nil && c.evidence == nil: // Only its fault can prove it.
+		return Finding{}, true
 	case t.Fault != gpu.NoFault:
-		return gpu.Opt[bool]{}
+		return Finding{}, false
 	default:
-		finding, known := t.Findings[r.reason]
-		return gpu.When(known, finding.Active)
+		f, known = t.Findings[c.reason]
+		return f, known
+	}
+}
+
+// wasReported reports whether an event or a fault proves a reason, whatever the readings say.
+func (t *Tracker) wasReported(c *check) bool {
+	switch {
+	case c.reason == fatalXid:
+		return !t.FatalXidAt.IsZero()
+	case c.reason == resetRequired && t.Recovery == gpu.ResetRecovery:
+		return true
+	case c.reason == rebootRequired && t.Recovery == gpu.RebootRecovery:
+		return true
+	default:
+		return c.fault != gpu.NoFault && c.fault == t.Fault
 	}
 }

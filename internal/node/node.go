@@ -12,7 +12,6 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
-	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 )
 
@@ -78,7 +77,7 @@ func newNode(cfg *Config, options Options) *Node {
 	if options.Counters == nil {
 		options.Counters = noCounters{}
 	}
-	options.Wanted.Fields = options.Wanted.Fields.With(health.Fields()...)
+	options.Wanted.Fields = options.Wanted.Fields.With(cfg.Health.Fields()...)
 	options.Wanted.Xids = true
 
 	n := &Node{options: options, gatherer: newGatherer(cfg, options), events: newEventQueue()}

@@ -4,6 +4,7 @@
 package scenario
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -63,7 +64,7 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 		}
 		return nodeGPUs
 	}
-	r := startWithLogs(t, sim.Scenario{GPUs: well()}, "collection_interval: 1s")
+	r := startWithLogs(t, sim.Scenario{GPUs: well()}, "{collection_interval: 1s, health: {grace_period: 0s}}")
 	r.Settled()
 	assert.Empty(t, r.Events(change))
 	assert.Len(t, r.Workers(), 1, "both pipelines share it")
@@ -87,7 +88,7 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 			r.Event(change, "hw.state="+c.state, ".health.previous_state=ok", ".health.reason="+c.reason)
 		}
 	}
-	assert.Contains(t, r.Event(change, ".health.reason=nvlink_down").Body, "is degraded: an NVLink that was up is down.")
+	assert.Contains(t, r.Event(change, ".health.reason=nvlink_down").Body, "is degraded: it has fewer NVLinks up than it had")
 
 	r.Change(func(s *sim.Scenario) { s.GPUs = well() })
 	r.Until("all are well", func(s harness.Scrape) bool {
@@ -95,6 +96,50 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 	})
 	assert.Eventually(t, func() bool { return len(r.Events(change, "hw.state=ok")) == 12 }, harness.Timeout, 20*time.Millisecond)
 	assert.Len(t, r.Events(change), 24)
+}
+
+func activeReasons(s harness.Scrape, id, metric string) (reasons []string) {
+	for _, p := range s.Select(id, metric) {
+		if p.Value == 1 {
+			reasons = append(reasons, p.Attributes["nvidia.gpu.health.reason"])
+		}
+	}
+	return reasons
+}
+
+func TestFaultsThatAreThereFromTheStartAreFoundAfterTheGracePeriod(t *testing.T) {
+	busy := sim.GPU{Model: "h100", Load: load(1)}
+	nodeGPUs := slices.Repeat([]sim.GPU{busy}, 6)
+	nodeGPUs[0].LinksDown = []uint32{0, 1, 2}
+	nodeGPUs[1].Values = map[string]float64{"pcie_width": 4}
+	nodeGPUs[2].Values = map[string]float64{"sm_clock": 600}
+	leak := pod("crashed", sim.Process{PID: 10, GPU: 3, MemoryMiB: 30 << 10, Defunct: true})
+	r := start(t, sim.Scenario{GPUs: nodeGPUs, Workloads: []sim.Workload{leak}}, "health: {grace_period: 4s}")
+	first := r.Until("all are read", func(s harness.Scrape) bool { return len(s.Select("", "hw.status")) > 0 })
+	assert.Empty(t, activeReasons(first, "", ".health.issue"))
+
+	s := r.Until("four are degraded", func(s harness.Scrape) bool { return s.Is(4, "node", ".node.device.count", "hw.state=degraded") })
+	for i, want := range []string{"nvlink_down", "pcie_degraded", "clock_low", "memory_leaked"} {
+		assert.Equal(t, []string{want}, activeReasons(s, r.GPU(i), ".health.issue"))
+	}
+	s.Expect(30*gib, harness.Pod(r.GPU(3), leak), memory)
+}
+
+func TestGPUWhoseCoreReadingsAllFailIsUnreadable(t *testing.T) {
+	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100")}, "metrics: {hw.temperature: {enabled: false}}")
+	r.Settled()
+	allButTemperature := failing("nvmlDeviceGetMemoryInfo_v2", "nvmlDeviceGetFieldValues", "nvmlDeviceGetPowerUsage", "nvmlDeviceGetUtilizationRates")
+	r.Change(func(s *sim.Scenario) {
+		s.GPUs[0].Faults = append(failing("nvmlDeviceGetTemperature", "nvmlDeviceGetTemperatureV"), allButTemperature...)
+		s.GPUs[1].Faults = allButTemperature
+	})
+	s := r.Until("it has failed", func(s harness.Scrape) bool { return s.Is(1, r.GPU(0), "hw.status", "hw.state=failed") })
+	assert.Equal(t, []string{"unreadable"}, activeReasons(s, r.GPU(0), ".health.issue"))
+	r.Settled().Expect(1, r.GPU(1), "hw.status", "hw.state=ok")
+	assert.Equal(t, 1, r.Logged("Replacing the NVML worker"))
+
+	r.Change(func(s *sim.Scenario) { s.GPUs[0].Faults = nil })
+	r.Settled().Expect(1, r.GPU(0), "hw.status", "hw.state=ok")
 }
 
 func TestFabricIsReadOnOlderDriversToo(t *testing.T) {

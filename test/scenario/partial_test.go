@@ -20,8 +20,11 @@ import (
 
 const unknownError = 999
 
-func failing(function string) []sim.Fault {
-	return []sim.Fault{{Function: function, Action: "error", Argument: unknownError}}
+func failing(functions ...string) (faults []sim.Fault) {
+	for _, function := range functions {
+		faults = append(faults, sim.Fault{Function: function, Action: "error", Argument: unknownError})
+	}
+	return faults
 }
 
 func killWorker(t *testing.T, r *harness.Run) {

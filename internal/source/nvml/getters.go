@@ -5,6 +5,7 @@ package nvml
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
@@ -22,6 +23,7 @@ var throttleBits = []struct {
 	field gpu.Field
 	bit   uint64
 }{
+	{gpu.ClocksSet, 0x2},
 	{gpu.ThrottledPowerCap, 0x4},
 	{gpu.ThrottledHWSlowdown, 0x8},
 	{gpu.ThrottledSWThermal, 0x20},
@@ -43,20 +45,59 @@ func (d *device) readValues() {
 	values.CheckPower()
 	d.readMemory(d.handle, values)
 	d.readBAR1()
-	d.readRates()
+	if d.wantsRates() {
+		d.readRates()
+	}
 	d.readThrottling()
 	d.readSRAM()
 	d.readFabric()
+	if !values.HasCoreReading() {
+		d.readUnwantedCore()
+		d.out.CoreFailed = !values.HasCoreReading() && d.coreCallsFailed()
+	}
+}
+
+// readUnwantedCore asks for the core readings whose metrics are off, since any of them would show that the GPU answers.
+func (d *device) readUnwantedCore() {
+	for _, g := range getters {
+		if g.field == gpu.Temperature && !d.wanted.Fields.Has(g.field) {
+			d.readGetter(g, &d.out.Values)
+		}
+	}
+	if !d.wantsRates() {
+		d.readRates()
+	}
+}
+
+// coreCallsFailed is false if any was denied, since that says nothing about the GPU.
+func (d *device) coreCallsFailed() bool {
+	failed := false
+	for _, f := range d.out.Failures {
+		if !slices.Contains(coreFunctions, Function(f.Call)) {
+			continue
+		}
+		if f.Fault == gpu.Denied {
+			return false
+		}
+		failed = true
+	}
+	return failed
 }
 
 func (d *device) readGetters(list []getter, values *gpu.Values) {
 	for _, g := range list {
-		if !d.wanted.Fields.Has(g.field) || (*values)[g.field].OK {
-			continue
+		if d.wanted.Fields.Has(g.field) {
+			d.readGetter(g, values)
 		}
-		if answer := d.ask(Call{Function: g.function, Argument: g.argument}); answer.Return == Success {
-			setUpTo(g.highest, values, g.field, g.unit.of(float64(answer.Value)))
-		}
+	}
+}
+
+func (d *device) readGetter(g getter, values *gpu.Values) {
+	if (*values)[g.field].OK {
+		return
+	}
+	if answer := d.ask(Call{Function: g.function, Argument: g.argument}); answer.Return == Success {
+		setUpTo(g.highest, values, g.field, g.unit.of(float64(answer.Value)))
 	}
 }
 
@@ -88,10 +129,11 @@ func (d *device) readBAR1() {
 	}
 }
 
+func (d *device) wantsRates() bool {
+	return d.wanted.Fields.Has(gpu.LatestBusy) || d.wanted.Fields.Has(gpu.MemoryCopyBusy)
+}
+
 func (d *device) readRates() {
-	if !d.wanted.Fields.Has(gpu.LatestBusy) && !d.wanted.Fields.Has(gpu.MemoryCopyBusy) {
-		return
-	}
 	if answer, ok := d.get(GetUtilizationRates); ok {
 		d.out.Values.Set(gpu.LatestBusy, percent.of(float64(answer.Rates.GPU)))
 		d.out.Values.Set(gpu.MemoryCopyBusy, percent.of(float64(answer.Rates.Memory)))

@@ -131,7 +131,7 @@ func (r *Reader) Read(uuid string, request Request) (gpu.Reading, *gpu.FailedCal
 }
 
 // coreFunctions give memory, power, temperature and utilization.
-var coreFunctions = []Function{GetMemoryInfoV2, GetPowerUsage, GetTemperature, GetUtilizationRates}
+var coreFunctions = []Function{GetMemoryInfoV2, GetPowerUsage, GetTemperature, GetUtilizationRates, GetMemoryInfo, GetTemperatureV}
 
 // Answers reports whether a GPU gives a core reading. As a rule that takes one call.
 func (r *Reader) Answers(uuid string) bool {

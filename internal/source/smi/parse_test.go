@@ -127,7 +127,7 @@ func TestCommentAfterAProcessNameHidesNoGPU(t *testing.T) {
 }
 
 func TestGPUThatAnswersOnlyWithErrorsHasFailed(t *testing.T) {
-	for text, want := range map[string]gpu.Fault{"GPU requires reset": gpu.NeedsReset, "Unknown Error": gpu.Lost, "N/A": gpu.NoFault} {
+	for text, want := range map[string]gpu.Fault{"GPU requires reset": gpu.NeedsReset, "Unknown Error": gpu.Unreadable, "N/A": gpu.NoFault} {
 		broken := strings.NewReplacer("100 MiB", text, "<fan_speed>", "<temperature><gpu_temp>"+text+"</gpu_temp></temperature><fan_speed>")
 		assert.Equal(t, want, resultsOf(t, broken.Replace(clean))[0].Fault)
 	}

@@ -23,6 +23,7 @@ func (doc *document) results() []gpu.Result {
 		r.Device.Index = i
 		r.Device.Driver = cmp.Or(name(doc.Driver), name(doc.Kernel))
 		r.Fault, r.Cause = g.fault()
+		r.Reading.CoreFailed = !r.Reading.Values.HasCoreReading() && g.hasCoreErrors()
 		g.addInstances(&r.Reading)
 		if r.Fault == gpu.NoFault {
 			g.addProcesses(&r.Reading)
@@ -53,10 +54,17 @@ func (g *gpuNode) fault() (gpu.Fault, string) {
 	case strings.Contains(vital, needsReset):
 		return gpu.NeedsReset, "nvidia-smi says that the " + needsReset
 	case strings.Contains(g.Memory.Total, unknownError) && strings.Contains(g.Temperature, unknownError):
-		return gpu.Lost, "nvidia-smi gives errors for its values"
+		return gpu.Unreadable, "nvidia-smi gives errors for its values"
 	default:
 		return gpu.NoFault, ""
 	}
+}
+
+func (g *gpuNode) hasCoreErrors() bool {
+	texts := []string{g.Memory.Total, g.Memory.Used, g.Temperature, g.Busy, g.Power.Draw, g.Power.Average, g.OldPower.Draw}
+	return slices.ContainsFunc(texts, func(text string) bool {
+		return strings.Contains(text, unknownError) || strings.Contains(text, shortError)
+	})
 }
 
 // addInstances counts a GPU instance's memory once, though each of its compute instances repeats it.

@@ -89,6 +89,7 @@ const (
 	lost         = "GPU is lost"
 	needsReset   = "GPU requires reset"
 	unknownError = "Unknown Error"
+	shortError   = "ERR!"
 )
 
 func unsupported(text string) bool {
@@ -100,7 +101,7 @@ func unsupported(text string) bool {
 func name(text string) string {
 	text = strings.TrimSpace(text)
 	switch strings.Trim(text, "[]") {
-	case lost, needsReset, unknownError, "Insufficient Permissions", "Not Found", "Unknown", "Function Not Found":
+	case lost, needsReset, unknownError, shortError, "Insufficient Permissions", "Not Found", "Unknown", "Function Not Found":
 		return ""
 	}
 	deprecated := strings.Contains(strings.ToLower(text), "deprecated")

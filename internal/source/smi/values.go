@@ -69,6 +69,7 @@ func (g *gpuNode) values() gpu.Values {
 		gpu.PCIeRxRate:          kibibytesPerSecond.of(g.Received),
 		gpu.PCIeReplays:         count.of(g.Replays),
 
+		gpu.ClocksSet:           reason("_applications_clocks_setting"),
 		gpu.ThrottledPowerCap:   reason("_sw_power_cap"),
 		gpu.ThrottledSWThermal:  reason("_sw_thermal_slowdown"),
 		gpu.ThrottledHWThermal:  reason("_hw_thermal_slowdown"),

@@ -228,10 +228,15 @@ func (p *poll) takeReading(req request, r reply) *workerError {
 	if r.Failure != nil {
 		return p.takeFailure(d, r.Failure)
 	}
+	// As with any error that names no cause, it counts only once a new worker has had it too.
+	if r.Reading.CoreFailed && p.main.seasoned && !p.main.unreadable[d.UUID] {
+		return &workerError{kind: refused, reason: "the core readings of " + d.String() + " fail"}
+	}
 	p.cfg.Sink.Result(gpu.Result{Device: d, Reading: *r.Reading})
 	if p.depth != gpu.Full {
 		return nil
 	}
+	p.main.unreadable[d.UUID] = r.Reading.CoreFailed
 	p.anyRead = true
 	p.hangsInARow = 0
 	p.main.answeredAt[d.UUID] = time.Now()
@@ -251,7 +256,7 @@ func (p *poll) takeFailure(d gpu.Device, failure *gpu.FailedCall) *workerError {
 	if failure.Fault != gpu.Denied {
 		p.quarantine.add(d.UUID, d.Index, failing)
 	}
-	p.cfg.Sink.Result(gpu.Result{Device: d, Fault: cmp.Or(failure.Fault, gpu.Lost), Cause: failure.String()})
+	p.cfg.Sink.Result(gpu.Result{Device: d, Fault: cmp.Or(failure.Fault, gpu.Unreadable), Cause: failure.String()})
 	return nil
 }
 

@@ -83,7 +83,8 @@ type mainWorker struct {
 	polled []gpu.Device
 	// excluded holds the indexes of the GPUs that are not selected. It is not asked about them again.
 	excluded map[int]bool
-	// subscribed, skipped and answeredAt go by UUID. A GPU is skipped if a poll has left it out since its last reading.
+	// The rest go by UUID. A GPU is skipped if a poll has left it out since its last reading.
+	unreadable map[string]bool
 	subscribed map[string]bool
 	skipped    map[string]bool
 	answeredAt map[string]time.Time
@@ -220,6 +221,7 @@ func (s *Supervisor) adopt(ctx context.Context, result launch) {
 	s.main = &mainWorker{
 		worker:     result.worker,
 		excluded:   map[int]bool{},
+		unreadable: map[string]bool{},
 		subscribed: map[string]bool{},
 		skipped:    map[string]bool{},
 		answeredAt: map[string]time.Time{},
