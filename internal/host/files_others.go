@@ -6,3 +6,5 @@
 package host
 
 const safeFlags, folderFlags = 0, 0
+
+func mayOpen(string) bool { return true }

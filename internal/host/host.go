@@ -6,7 +6,6 @@ package host
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -19,7 +18,7 @@ type Host struct{ Root string }
 
 // DriverGPUs returns the bus ids of the GPUs that the kernel module has taken. A container may see none.
 func (h Host) DriverGPUs() []string {
-	entries, _ := os.ReadDir(filepath.Join(h.Root, "proc/driver/nvidia/gpus"))
+	entries, _ := os.ReadDir(filepath.Join(h.Root, moduleFolder))
 	var busIDs []string
 	for _, entry := range entries {
 		if busID := gpu.CanonicalBusID(entry.Name()); busID != "" {
@@ -42,10 +41,7 @@ func (h Host) SuspendedGPUs(others []string) map[string]bool {
 
 // Suspended reports whether the kernel has put a PCI device to sleep. Asking does not wake it.
 func (h Host) Suspended(busID string) bool {
-	// The kernel writes an address in lower case, with a domain of four digits.
-	address := strings.ToLower(strings.TrimPrefix(gpu.CanonicalBusID(busID), "0000"))
-	status, _ := os.ReadFile(filepath.Join(h.Root, "sys/bus/pci/devices", address, "power/runtime_status"))
-	state := strings.TrimSpace(string(status))
+	state := readWord(h.deviceFile(busID, "power/runtime_status"))
 	return state == "suspended" || state == "suspending"
 }
 
