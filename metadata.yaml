@@ -190,7 +190,7 @@ attributes:
     enum: [gpu, memory]
     requirement_level: required
   hw.state:
-    description: The GPU's health. Only nvidia.gpu.node.device.count has the last two, for GPUs that have no hw.status.
+    description: The health of the GPU or the node. Only nvidia.gpu.node.device.count has the last two, for GPUs that have no hw.status.
     type: string
     enum: [ok, degraded, failed, unknown, asleep]
     requirement_level: required
@@ -223,7 +223,7 @@ attributes:
     type: string
     requirement_level: conditionally_required
   nvidia.gpu.health.reason:
-    description: "Why the GPU is not ok. Failed: lost, stuck, crashed, reboot_required, reset_required, remap_failed, sram_threshold, fatal_xid, fabric_not_ready. Degraded: ecc_uncorrected, remap_pending, retirement_pending, thermal_slowdown, hw_slowdown, nvlink_down, fabric_unhealthy."
+    description: "Why the GPU or the node is not ok. Failed GPU: lost, stuck, crashed, reboot_required, reset_required, remap_failed, sram_threshold, fatal_xid, unreadable, fabric_not_ready. Degraded GPU: ecc_uncorrected, remap_pending, retirement_pending, thermal_slowdown, hw_slowdown, nvlink_down, fabric_unhealthy, pcie_degraded, clock_low, memory_leaked. Failed node: driver_down, gpu_missing, fatal_sxid."
     type: string
     requirement_level: conditionally_required
   nvidia.gpu.mig.instance_id:
@@ -256,6 +256,18 @@ attributes:
     description: "Where the allocation was learnt: kubelet, dra, hami, volcano, huawei, flexai, kai or slurm."
     type: string
     requirement_level: conditionally_required
+  nvidia.gpu.switch.address:
+    description: The NVSwitch's PCI address, as lspci writes it.
+    type: string
+    requirement_level: required
+  nvidia.gpu.sxid.code:
+    description: The SXid's number.
+    type: int
+    requirement_level: required
+  nvidia.gpu.sxid.count:
+    description: How many SXids the record stands for. Above 1, repeats were folded into it.
+    type: int
+    requirement_level: required
   nvidia.gpu.throttle.reason:
     description: Why the clocks are held down.
     type: string
@@ -296,8 +308,12 @@ attributes:
 events:
   nvidia.gpu.health.change:
     enabled: true
-    description: The GPU's state, or its reasons for it, have changed. The reason is the gravest, and the body has them all.
+    description: The GPU's state, or its reasons for it, have changed. The reason is the gravest, and the body has them all. On the node's resource, it is about the node's own reasons.
     attributes: [hw.state, nvidia.gpu.health.previous_state, nvidia.gpu.health.reason]
+  nvidia.gpu.sxid:
+    enabled: true
+    description: An NVSwitch reported an error in the kernel log. The event is on the node's resource.
+    attributes: [nvidia.gpu.switch.address, nvidia.gpu.sxid.code, nvidia.gpu.sxid.count]
   nvidia.gpu.xid:
     enabled: true
     description: The driver reported an Xid error. Where only one workload can have been there, its attributes are added.
@@ -566,6 +582,20 @@ metrics:
     unit: "{device}"
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
     attributes: [hw.state, nvidia.gpu.model]
+  nvidia.gpu.node.health.issue:
+    enabled: true
+    description: 1 while the node itself has this reason to fail, else 0. Absent where nothing could tell.
+    stability: development
+    unit: "1"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.health.reason]
+  nvidia.gpu.node.health.status:
+    enabled: true
+    description: 1 for the worst state of the node and its GPUs, 0 for the others. Drain the node when it is failed. Absent while nothing has failed and some GPU's health is not known.
+    stability: development
+    unit: "1"
+    sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
+    attributes: [hw.state]
   nvidia.gpu.node.info:
     enabled: true
     description: Always 1. Carries the node's most common GPU model; a tie goes to the lowest index.
@@ -939,7 +969,7 @@ metrics:
     sum: {value_type: int, monotonic: false, aggregation_temporality: cumulative}
   nvidia.gpu.xid.errors:
     enabled: true
-    description: Xid errors since the receiver first saw the GPU.
+    description: Xid errors since the boot, or without the kernel log since the receiver first saw the GPU. A new code reads 0 for one scrape, so that its first Xid shows as an increase.
     stability: development
     unit: "{error}"
     sum: {value_type: int, monotonic: true, aggregation_temporality: cumulative}

@@ -77,8 +77,9 @@ func fullSnapshot(devices deviceMetrics) *decide.Snapshot {
 	g.Workloads = []account.Workload{w}
 
 	return &decide.Snapshot{
-		GPUs:   []account.GPU{g},
-		System: host.Usage{CPUs: one, Memory: one, Modes: []host.Part{{Name: "user"}}, States: []host.Part{{Name: "used"}}},
+		Verdict: decide.Verdict{State: gpu.Healthy, Issues: g.Issues},
+		GPUs:    []account.GPU{g},
+		System:  host.Usage{CPUs: one, Memory: one, Modes: []host.Part{{Name: "user"}}, States: []host.Part{{Name: "used"}}},
 		Summary: account.Summary{
 			Counts: []account.Count{{}}, Model: "h100", Busy: one, MemoryTotal: one, MemoryUsed: one, MemoryFree: one,
 			XGPU:  gpu.Some(account.NodeXGPUs{Memory: one, MemoryLimit: one, MemoryShare: one, ComputeShare: one}),

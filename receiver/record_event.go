@@ -60,7 +60,11 @@ func (r eventRecorder) record(node decide.Identity, events []decide.Event) plog.
 	for i := range events {
 		e := &events[i]
 		d := r.recordEvent(e)
-		resource := onNode.gpu(e.Device).build(r.lb.NewResourceBuilder())
+		subject := onNode
+		if e.Device.UUID != "" {
+			subject = onNode.gpu(e.Device)
+		}
+		resource := subject.build(r.lb.NewResourceBuilder())
 		emitted := r.lb.Emit(metadata.WithLogsResource(resource)).ResourceLogs()
 		if emitted.Len() == 0 { // The event is turned off.
 			continue
@@ -114,6 +118,17 @@ func severityOfXid(x health.Xid) plog.SeverityNumber {
 	}
 }
 
+func headlineOf(e *decide.Event) string {
+	switch {
+	case e.Device.UUID != "":
+		return fmt.Sprintf("%s is %s", e.Device, e.Change.State)
+	case e.Change.State == gpu.Failed:
+		return "The node has failed"
+	default:
+		return "The node no longer has a fault of its own"
+	}
+}
+
 func (r eventRecorder) recordChange(e *decide.Event) details {
 	c := e.Change
 	active := c.Active()
@@ -127,7 +142,7 @@ func (r eventRecorder) recordChange(e *decide.Event) details {
 	r.lb.RecordNvidiaGpuHealthChangeEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time),
 		metadata.MapAttributeHwState[string(c.State)], options...)
 
-	body := fmt.Sprintf("%s is %s", e.Device, c.State)
+	body := headlineOf(e)
 	if len(active) > 0 {
 		body += ": " + health.Describe(active)
 	}

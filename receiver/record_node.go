@@ -24,6 +24,7 @@ func (r *recorder) recordNode(s *decide.Snapshot) {
 	for _, state := range nodeStates {
 		mb.RecordNvidiaGpuNodeStatusDataPoint(r.now, flag(s.State == state), metadata.MapAttributeNvidiaGpuNodeState[string(state)])
 	}
+	r.recordVerdict(&s.Verdict)
 	for _, count := range sum.Counts {
 		model := known(attribute{metadata.WithNvidiaGpuModelMetricAttribute, count.Model})
 		for _, state := range countedStates {
@@ -51,6 +52,18 @@ func (r *recorder) recordNode(s *decide.Snapshot) {
 		r.integer(mb.RecordNvidiaGpuNodeXgpuMemoryLimitDataPoint, x.MemoryLimit)
 		r.double(mb.RecordNvidiaGpuNodeXgpuMemoryUtilizationDataPoint, x.MemoryShare)
 		r.double(mb.RecordNvidiaGpuNodeXgpuComputeUtilizationDataPoint, x.ComputeShare)
+	}
+}
+
+func (r *recorder) recordVerdict(v *decide.Verdict) {
+	for _, issue := range v.Issues {
+		r.mb.RecordNvidiaGpuNodeHealthIssueDataPoint(r.now, flag(issue.Active), metadata.WithNvidiaGpuHealthReasonMetricAttribute(string(issue.Reason)))
+	}
+	if !v.State.IsVerdict() {
+		return
+	}
+	for _, state := range healthStates {
+		r.mb.RecordNvidiaGpuNodeHealthStatusDataPoint(r.now, flag(v.State == state), metadata.MapAttributeHwState[string(state)])
 	}
 }
 

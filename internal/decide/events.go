@@ -15,9 +15,10 @@ import (
 // maxEarlyEvents bounds the events that wait for their GPU's first reading. The oldest go first.
 const maxEarlyEvents = 1000
 
-// Event is something that happened to a GPU. It has either an Xid or a Change.
+// Event is something that happened. It has either an Xid or a Change.
 type Event struct {
-	Time   time.Time
+	Time time.Time
+	// Device is empty for an event of the node itself.
 	Device gpu.Device
 	Xid    *XidReport
 	Change *HealthChange
@@ -32,7 +33,7 @@ type XidReport struct {
 	Workload gpu.Opt[workload.Identity]
 }
 
-// HealthChange is a change of a GPU's state or of its reasons.
+// HealthChange is a change of a GPU's state or of its reasons, or of the node's own reasons.
 type HealthChange struct {
 	health.Status
 	// Previous is empty for a GPU that was not seen before.

@@ -41,6 +41,10 @@ func (r *Result) defunctPIDs() gpu.Opt[[]int] {
 
 // AddResult takes in a reading or a fault.
 func (d *Decider) AddResult(now time.Time, r *Result) []Event {
+	if r.Fault == gpu.Lost && d.wasGivenAway(r.Device) {
+		delete(d.State.GPUs, r.Device.UUID)
+		return nil
+	}
 	g := d.State.GPUs[r.Device.UUID]
 	if g == nil {
 		g = &GPUState{}
@@ -98,7 +102,12 @@ func (d *Decider) addFullReading(now time.Time, g *GPUState, r *Result) []Event 
 	g.Cause = ""
 	g.Problems = problemsOfReading(g.Device, reading)
 	g.Health.AddDefunct(now, r.defunctPIDs(), &d.Settings.Health)
-	g.Health.AddReading(now, &health.Observation{Device: g.Device, Reading: reading, Others: d.othersOf(g)}, &d.Settings.Health)
+	g.Health.AddReading(now, &health.Observation{
+		Device:    g.Device,
+		Reading:   reading,
+		Others:    d.othersOf(g),
+		SlotWidth: d.State.Census.On(g.Device.BusID).SlotWidth,
+	}, &d.Settings.Health)
 	d.account(now, g, r)
 
 	// A GPU that gives no core reading has not shown that it is well again.
@@ -127,9 +136,10 @@ func (d *Decider) Answered(now time.Time, uuid string) {
 }
 
 // EndPoll takes in the outcome of a poll as a whole, and the inventory as the poll has left it.
-func (d *Decider) EndPoll(now time.Time, status gpu.Status, known inventory.State) {
+func (d *Decider) EndPoll(now time.Time, status gpu.Status, known inventory.State) []Event {
 	d.State.Inventory = known
 	d.setStatus(now, status)
+	return d.judgeNode(now)
 }
 
 // Stall says that the driver has stopped answering during a poll. The next reading takes that back.

@@ -42,6 +42,7 @@ type Snapshot struct {
 	// Start is when the node was first watched.
 	Start, Time time.Time
 	State       gpu.NodeState
+	Verdict     Verdict
 	GPUs        []account.GPU
 	// Unidentified holds the state of each GPU that is there and not in GPUs, because it has never said who it is.
 	Unidentified []gpu.Health
@@ -66,6 +67,7 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	// An answer given during this scrape always counts, and carries its own time.
 	answersLast := max(2*d.Settings.Interval, now.Sub(scrape.Began))
 	health := d.healthOfGPUs(now.Add(-answersLast))
+	s.Verdict = d.verdict(now.Add(-answersLast))
 	var table allocation.Table
 	if len(health) > 0 {
 		node := allocation.Node{GPUs: state.Accounts.GPUs(), Names: scrape.Names, Owners: scrape.Owners, Sightings: state.Accounts.Sightings()}
@@ -86,7 +88,7 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	if firstPoll && slices.ContainsFunc(s.GPUs, func(g account.GPU) bool { return g.Read }) {
 		s.State = gpu.NodeOK
 	}
-	s.Problems = slices.Concat(d.driverProblems(), d.workloadProblems(s.GPUs, scrape), table.Problems, scrape.Problems)
+	s.Problems = slices.Concat(d.driverProblems(), d.nodeProblems(), d.workloadProblems(s.GPUs, scrape), table.Problems, scrape.Problems)
 	return s
 }
 

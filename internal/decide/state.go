@@ -24,6 +24,10 @@ type State struct {
 	// Status is the outcome of the last poll as a whole.
 	Status    gpu.Status
 	Inventory inventory.State
+	Census    inventory.Census
+	// Node has the node's own health, and NodeAnnounced that as the last event gave it.
+	Node          health.Node
+	NodeAnnounced health.Status
 	// GPUs go by UUID.
 	GPUs map[string]*GPUState
 	// EarlyEvents wait for their GPU's first reading.

@@ -15,6 +15,8 @@ type Problem struct {
 	Severity Severity
 	// Cause says what is missing and why. Remedy says what to do, if anything can be done. Neither ends in a full stop.
 	Cause, Remedy string
+	// BlamesDriver says that no job could use the driver either, so that the collector's set-up is not the cause.
+	BlamesDriver bool
 }
 
 // Error is the message for the log.
@@ -33,7 +35,7 @@ func Explain(subject, consequence string, err error) Problem {
 	if !ok {
 		inner.Cause = err.Error()
 	}
-	return Problem{Subject: subject, Cause: consequence + ": " + inner.Cause, Remedy: inner.Remedy}
+	return Problem{Subject: subject, Cause: consequence + ": " + inner.Cause, Remedy: inner.Remedy, BlamesDriver: inner.BlamesDriver}
 }
 
 // WithRemedy returns the problem with one more sentence in its remedy.

@@ -10,6 +10,7 @@ type Reason string
 
 // The reasons that code outside their rows refers to.
 const (
+	Lost           Reason = "lost"
 	rebootRequired Reason = "reboot_required"
 	resetRequired  Reason = "reset_required"
 	fatalXid       Reason = "fatal_xid"
@@ -40,7 +41,7 @@ type check struct {
 // checks run from the gravest to the least grave. Idleness and the software power cap are not ill health.
 var checks = []check{
 	{
-		reason: "lost", state: gpu.Failed, fault: gpu.Lost,
+		reason: Lost, state: gpu.Failed, fault: gpu.Lost,
 		meaning: "the driver has lost it", remedy: "Drain the node and reboot it",
 	},
 	{
@@ -133,7 +134,7 @@ func (c *Config) Fields() []gpu.Field {
 	// A GPU is ok only while it gives a core reading. Memory is always read, but some GPUs have none of their own.
 	fields = append(fields, gpu.Power, gpu.PowerLimit, gpu.HighestPowerLimit)
 	for i := range checks {
-		if !c.ignores(checks[i].reason) {
+		if !c.Ignores(checks[i].reason) {
 			fields = append(fields, checks[i].fields...)
 		}
 	}

@@ -23,15 +23,21 @@ type Config struct {
 	GracePeriod time.Duration `mapstructure:"grace_period"`
 	// IgnoreReasons are not looked for, and not reported.
 	IgnoreReasons []string `mapstructure:"ignore_reasons"`
+	// ExpectedGPUs is how many the driver must have. With 0, the PCI bus says.
+	ExpectedGPUs int `mapstructure:"expected_gpus"`
 }
 
-func (c *Config) ignores(reason Reason) bool { return slices.Contains(c.IgnoreReasons, string(reason)) }
+// Ignores reports whether a reason is to be left out.
+func (c *Config) Ignores(reason Reason) bool { return slices.Contains(c.IgnoreReasons, string(reason)) }
 
 // Reasons lists all reasons.
 func Reasons() []string {
 	var reasons []string
 	for i := range checks {
 		reasons = append(reasons, string(checks[i].reason))
+	}
+	for _, c := range nodeChecks {
+		reasons = append(reasons, string(c.reason))
 	}
 	return reasons
 }
@@ -55,6 +61,9 @@ func (c *Config) Check() error {
 	}
 	if c.GracePeriod < 0 || c.GracePeriod > 0 && c.GracePeriod < time.Millisecond { // A bare number is read as nanoseconds.
 		errs = append(errs, fmt.Errorf("health.grace_period: %q is not a duration such as 5m", c.GracePeriod))
+	}
+	if c.ExpectedGPUs < 0 {
+		errs = append(errs, fmt.Errorf("health.expected_gpus: %d is not a number of GPUs, or 0 for what the PCI bus shows", c.ExpectedGPUs))
 	}
 	for _, reason := range c.IgnoreReasons {
 		if !slices.Contains(Reasons(), reason) {

@@ -30,7 +30,7 @@ type Status struct {
 
 // add appends an issue, unless its reason is ignored.
 func (s *Status) add(issue Issue, cfg *Config) {
-	if cfg.ignores(issue.Reason) {
+	if cfg.Ignores(issue.Reason) {
 		return
 	}
 	s.Issues = append(s.Issues, issue)

@@ -827,6 +827,46 @@ func (ms *NvidiaGpuNodeDeviceCountMetricConfig) Unmarshal(parser *confmap.Conf) 
 	return nil
 }
 
+// NvidiaGpuNodeHealthIssueMetricConfig provides config for the nvidia.gpu.node.health.issue metric.
+type NvidiaGpuNodeHealthIssueMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuNodeHealthIssueMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuNodeHealthStatusMetricConfig provides config for the nvidia.gpu.node.health.status metric.
+type NvidiaGpuNodeHealthStatusMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuNodeHealthStatusMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuNodeInfoMetricConfig provides config for the nvidia.gpu.node.info metric.
 type NvidiaGpuNodeInfoMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -2290,6 +2330,8 @@ type MetricsConfig struct {
 	NvidiaGpuMigTensorPipeUtilization        NvidiaGpuMigTensorPipeUtilizationMetricConfig        `mapstructure:"nvidia.gpu.mig.tensor_pipe.utilization"`
 	NvidiaGpuModulePower                     NvidiaGpuModulePowerMetricConfig                     `mapstructure:"nvidia.gpu.module.power"`
 	NvidiaGpuNodeDeviceCount                 NvidiaGpuNodeDeviceCountMetricConfig                 `mapstructure:"nvidia.gpu.node.device.count"`
+	NvidiaGpuNodeHealthIssue                 NvidiaGpuNodeHealthIssueMetricConfig                 `mapstructure:"nvidia.gpu.node.health.issue"`
+	NvidiaGpuNodeHealthStatus                NvidiaGpuNodeHealthStatusMetricConfig                `mapstructure:"nvidia.gpu.node.health.status"`
 	NvidiaGpuNodeInfo                        NvidiaGpuNodeInfoMetricConfig                        `mapstructure:"nvidia.gpu.node.info"`
 	NvidiaGpuNodeMemoryFree                  NvidiaGpuNodeMemoryFreeMetricConfig                  `mapstructure:"nvidia.gpu.node.memory.free"`
 	NvidiaGpuNodeMemoryLimit                 NvidiaGpuNodeMemoryLimitMetricConfig                 `mapstructure:"nvidia.gpu.node.memory.limit"`
@@ -2486,6 +2528,12 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: false,
 		},
 		NvidiaGpuNodeDeviceCount: NvidiaGpuNodeDeviceCountMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuNodeHealthIssue: NvidiaGpuNodeHealthIssueMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuNodeHealthStatus: NvidiaGpuNodeHealthStatusMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuNodeInfo: NvidiaGpuNodeInfoMetricConfig{
@@ -2726,12 +2774,16 @@ func (ec *EventConfig) Unmarshal(parser *confmap.Conf) error {
 // EventsConfig provides config for nvidia_gpu events.
 type EventsConfig struct {
 	NvidiaGpuHealthChange EventConfig `mapstructure:"nvidia.gpu.health.change"`
+	NvidiaGpuSxid         EventConfig `mapstructure:"nvidia.gpu.sxid"`
 	NvidiaGpuXid          EventConfig `mapstructure:"nvidia.gpu.xid"`
 }
 
 func DefaultEventsConfig() EventsConfig {
 	return EventsConfig{
 		NvidiaGpuHealthChange: EventConfig{
+			Enabled: true,
+		},
+		NvidiaGpuSxid: EventConfig{
 			Enabled: true,
 		},
 		NvidiaGpuXid: EventConfig{

@@ -79,6 +79,44 @@ func newEventNvidiaGpuHealthChange(cfg EventConfig) eventNvidiaGpuHealthChange {
 	return e
 }
 
+type eventNvidiaGpuSxid struct {
+	data   plog.LogRecordSlice // data buffer for generated log records.
+	config EventConfig         // event config provided by user.
+}
+
+func (e *eventNvidiaGpuSxid) recordEvent(ctx context.Context, timestamp pcommon.Timestamp, nvidiaGpuSwitchAddressAttributeValue string, nvidiaGpuSxidCodeAttributeValue int64, nvidiaGpuSxidCountAttributeValue int64) {
+	if !e.config.Enabled {
+		return
+	}
+	dp := e.data.AppendEmpty()
+	dp.SetEventName("nvidia.gpu.sxid")
+	dp.SetTimestamp(timestamp)
+
+	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+		dp.SetTraceID(pcommon.TraceID(span.TraceID()))
+		dp.SetSpanID(pcommon.SpanID(span.SpanID()))
+	}
+	dp.Attributes().PutStr("nvidia.gpu.switch.address", nvidiaGpuSwitchAddressAttributeValue)
+	dp.Attributes().PutInt("nvidia.gpu.sxid.code", nvidiaGpuSxidCodeAttributeValue)
+	dp.Attributes().PutInt("nvidia.gpu.sxid.count", nvidiaGpuSxidCountAttributeValue)
+
+}
+
+// emit appends recorded event data to a events slice and prepares it for recording another set of log records.
+func (e *eventNvidiaGpuSxid) emit(lrs plog.LogRecordSlice) {
+	if e.config.Enabled && e.data.Len() > 0 {
+		e.data.MoveAndAppendTo(lrs)
+	}
+}
+
+func newEventNvidiaGpuSxid(cfg EventConfig) eventNvidiaGpuSxid {
+	e := eventNvidiaGpuSxid{config: cfg}
+	if cfg.Enabled {
+		e.data = plog.NewLogRecordSlice()
+	}
+	return e
+}
+
 type eventNvidiaGpuXid struct {
 	data   plog.LogRecordSlice // data buffer for generated log records.
 	config EventConfig         // event config provided by user.
@@ -130,6 +168,7 @@ type LogsBuilder struct {
 	resourceAttributeIncludeFilter map[string]filter.Filter
 	resourceAttributeExcludeFilter map[string]filter.Filter
 	eventNvidiaGpuHealthChange     eventNvidiaGpuHealthChange
+	eventNvidiaGpuSxid             eventNvidiaGpuSxid
 	eventNvidiaGpuXid              eventNvidiaGpuXid
 }
 
@@ -145,6 +184,7 @@ func NewLogsBuilder(lbc LogsBuilderConfig, settings receiver.Settings) *LogsBuil
 		logRecordsBuffer:               plog.NewLogRecordSlice(),
 		buildInfo:                      settings.BuildInfo,
 		eventNvidiaGpuHealthChange:     newEventNvidiaGpuHealthChange(lbc.Events.NvidiaGpuHealthChange),
+		eventNvidiaGpuSxid:             newEventNvidiaGpuSxid(lbc.Events.NvidiaGpuSxid),
 		eventNvidiaGpuXid:              newEventNvidiaGpuXid(lbc.Events.NvidiaGpuXid),
 		resourceAttributeIncludeFilter: make(map[string]filter.Filter),
 		resourceAttributeExcludeFilter: make(map[string]filter.Filter),
@@ -403,6 +443,7 @@ func (lb *LogsBuilder) EmitForResource(options ...ResourceLogsOption) {
 	ils.Scope().SetName(ScopeName)
 	ils.Scope().SetVersion(lb.buildInfo.Version)
 	lb.eventNvidiaGpuHealthChange.emit(ils.LogRecords())
+	lb.eventNvidiaGpuSxid.emit(ils.LogRecords())
 	lb.eventNvidiaGpuXid.emit(ils.LogRecords())
 
 	for _, op := range options {
@@ -443,6 +484,11 @@ func (lb *LogsBuilder) Emit(options ...ResourceLogsOption) plog.Logs {
 // RecordNvidiaGpuHealthChangeEvent adds a log record of nvidia.gpu.health.change event.
 func (lb *LogsBuilder) RecordNvidiaGpuHealthChangeEvent(ctx context.Context, timestamp pcommon.Timestamp, hwStateAttributeValue AttributeHwState, options ...EventAttributeOption) {
 	lb.eventNvidiaGpuHealthChange.recordEvent(ctx, timestamp, hwStateAttributeValue.String(), options...)
+}
+
+// RecordNvidiaGpuSxidEvent adds a log record of nvidia.gpu.sxid event.
+func (lb *LogsBuilder) RecordNvidiaGpuSxidEvent(ctx context.Context, timestamp pcommon.Timestamp, nvidiaGpuSwitchAddressAttributeValue string, nvidiaGpuSxidCodeAttributeValue int64, nvidiaGpuSxidCountAttributeValue int64) {
+	lb.eventNvidiaGpuSxid.recordEvent(ctx, timestamp, nvidiaGpuSwitchAddressAttributeValue, nvidiaGpuSxidCodeAttributeValue, nvidiaGpuSxidCountAttributeValue)
 }
 
 // RecordNvidiaGpuXidEvent adds a log record of nvidia.gpu.xid event.

@@ -165,6 +165,9 @@ func TestLogsBuilder(t *testing.T) {
 			lb.RecordNvidiaGpuHealthChangeEvent(ctx, timestamp, AttributeHwStateOk, WithNvidiaGpuHealthPreviousStateEventAttribute("nvidia.gpu.health.previous_state-val"), WithNvidiaGpuHealthReasonEventAttribute("nvidia.gpu.health.reason-val"))
 			defaultEventsCount++
 			allEventsCount++
+			lb.RecordNvidiaGpuSxidEvent(ctx, timestamp, "nvidia.gpu.switch.address-val", 20, 21)
+			defaultEventsCount++
+			allEventsCount++
 			lb.RecordNvidiaGpuXidEvent(ctx, timestamp, AttributeNvidiaGpuXidActionNone, 19, 20, WithNvidiaGpuMigInstanceIDEventAttribute(26))
 
 			rb := lb.NewResourceBuilder()
@@ -241,6 +244,22 @@ func TestLogsBuilder(t *testing.T) {
 					attrVal, ok = lr.Attributes().Get("nvidia.gpu.health.reason")
 					assert.True(t, ok)
 					assert.Equal(t, "nvidia.gpu.health.reason-val", attrVal.Str())
+				case "nvidia.gpu.sxid":
+					assert.False(t, validatedEvents["nvidia.gpu.sxid"], "Found a duplicate in the events slice: nvidia.gpu.sxid")
+					validatedEvents["nvidia.gpu.sxid"] = true
+					lr := lrs.At(i)
+					assert.Equal(t, timestamp, lr.Timestamp())
+					assert.Equal(t, pcommon.TraceID(traceID), lr.TraceID())
+					assert.Equal(t, pcommon.SpanID(spanID), lr.SpanID())
+					attrVal, ok := lr.Attributes().Get("nvidia.gpu.switch.address")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.switch.address-val", attrVal.Str())
+					attrVal, ok = lr.Attributes().Get("nvidia.gpu.sxid.code")
+					assert.True(t, ok)
+					assert.EqualValues(t, 20, attrVal.Int())
+					attrVal, ok = lr.Attributes().Get("nvidia.gpu.sxid.count")
+					assert.True(t, ok)
+					assert.EqualValues(t, 21, attrVal.Int())
 				case "nvidia.gpu.xid":
 					assert.False(t, validatedEvents["nvidia.gpu.xid"], "Found a duplicate in the events slice: nvidia.gpu.xid")
 					validatedEvents["nvidia.gpu.xid"] = true

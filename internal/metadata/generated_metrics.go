@@ -660,6 +660,14 @@ var MetricsInfo = metricsInfo{
 		Name:       "nvidia.gpu.node.device.count",
 		Attributes: []string{"hw.state", "nvidia.gpu.model"},
 	},
+	NvidiaGpuNodeHealthIssue: metricInfo{
+		Name:       "nvidia.gpu.node.health.issue",
+		Attributes: []string{"nvidia.gpu.health.reason"},
+	},
+	NvidiaGpuNodeHealthStatus: metricInfo{
+		Name:       "nvidia.gpu.node.health.status",
+		Attributes: []string{"hw.state"},
+	},
 	NvidiaGpuNodeInfo: metricInfo{
 		Name:       "nvidia.gpu.node.info",
 		Attributes: []string{"nvidia.gpu.model"},
@@ -931,6 +939,8 @@ type metricsInfo struct {
 	NvidiaGpuMigTensorPipeUtilization        metricInfo
 	NvidiaGpuModulePower                     metricInfo
 	NvidiaGpuNodeDeviceCount                 metricInfo
+	NvidiaGpuNodeHealthIssue                 metricInfo
+	NvidiaGpuNodeHealthStatus                metricInfo
 	NvidiaGpuNodeInfo                        metricInfo
 	NvidiaGpuNodeMemoryFree                  metricInfo
 	NvidiaGpuNodeMemoryLimit                 metricInfo
@@ -3183,6 +3193,116 @@ func (m *metricNvidiaGpuNodeDeviceCount) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuNodeDeviceCount(cfg NvidiaGpuNodeDeviceCountMetricConfig) metricNvidiaGpuNodeDeviceCount {
 	m := metricNvidiaGpuNodeDeviceCount{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuNodeHealthIssue struct {
+	data     pmetric.Metric                       // data buffer for generated metric.
+	config   NvidiaGpuNodeHealthIssueMetricConfig // metric config provided by user.
+	capacity int                                  // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.node.health.issue metric with initial data.
+func (m *metricNvidiaGpuNodeHealthIssue) init() {
+	m.data.SetName("nvidia.gpu.node.health.issue")
+	m.data.SetDescription("1 while the node itself has this reason to fail, else 0. Absent where nothing could tell.")
+	m.data.SetUnit("1")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuNodeHealthIssue) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuNodeHealthIssue) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuNodeHealthIssue) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuNodeHealthIssue(cfg NvidiaGpuNodeHealthIssueMetricConfig) metricNvidiaGpuNodeHealthIssue {
+	m := metricNvidiaGpuNodeHealthIssue{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuNodeHealthStatus struct {
+	data     pmetric.Metric                        // data buffer for generated metric.
+	config   NvidiaGpuNodeHealthStatusMetricConfig // metric config provided by user.
+	capacity int                                   // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.node.health.status metric with initial data.
+func (m *metricNvidiaGpuNodeHealthStatus) init() {
+	m.data.SetName("nvidia.gpu.node.health.status")
+	m.data.SetDescription("1 for the worst state of the node and its GPUs, 0 for the others. Drain the node when it is failed. Absent while nothing has failed and some GPU's health is not known.")
+	m.data.SetUnit("1")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(false)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuNodeHealthStatus) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, hwStateAttributeValue string) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+	dp.Attributes().PutStr("hw.state", hwStateAttributeValue)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuNodeHealthStatus) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuNodeHealthStatus) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuNodeHealthStatus(cfg NvidiaGpuNodeHealthStatusMetricConfig) metricNvidiaGpuNodeHealthStatus {
+	m := metricNvidiaGpuNodeHealthStatus{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -6287,7 +6407,7 @@ type metricNvidiaGpuXidErrors struct {
 // init fills nvidia.gpu.xid.errors metric with initial data.
 func (m *metricNvidiaGpuXidErrors) init() {
 	m.data.SetName("nvidia.gpu.xid.errors")
-	m.data.SetDescription("Xid errors since the receiver first saw the GPU.")
+	m.data.SetDescription("Xid errors since the boot, or without the kernel log since the receiver first saw the GPU. A new code reads 0 for one scrape, so that its first Xid shows as an increase.")
 	m.data.SetUnit("{error}")
 	m.data.SetEmptySum()
 	m.data.Sum().SetIsMonotonic(true)
@@ -6893,6 +7013,8 @@ type MetricsBuilder struct {
 	metricNvidiaGpuMigTensorPipeUtilization        metricNvidiaGpuMigTensorPipeUtilization
 	metricNvidiaGpuModulePower                     metricNvidiaGpuModulePower
 	metricNvidiaGpuNodeDeviceCount                 metricNvidiaGpuNodeDeviceCount
+	metricNvidiaGpuNodeHealthIssue                 metricNvidiaGpuNodeHealthIssue
+	metricNvidiaGpuNodeHealthStatus                metricNvidiaGpuNodeHealthStatus
 	metricNvidiaGpuNodeInfo                        metricNvidiaGpuNodeInfo
 	metricNvidiaGpuNodeMemoryFree                  metricNvidiaGpuNodeMemoryFree
 	metricNvidiaGpuNodeMemoryLimit                 metricNvidiaGpuNodeMemoryLimit
@@ -7030,6 +7152,8 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuMigTensorPipeUtilization:        newMetricNvidiaGpuMigTensorPipeUtilization(mbc.Metrics.NvidiaGpuMigTensorPipeUtilization),
 		metricNvidiaGpuModulePower:                     newMetricNvidiaGpuModulePower(mbc.Metrics.NvidiaGpuModulePower),
 		metricNvidiaGpuNodeDeviceCount:                 newMetricNvidiaGpuNodeDeviceCount(mbc.Metrics.NvidiaGpuNodeDeviceCount),
+		metricNvidiaGpuNodeHealthIssue:                 newMetricNvidiaGpuNodeHealthIssue(mbc.Metrics.NvidiaGpuNodeHealthIssue),
+		metricNvidiaGpuNodeHealthStatus:                newMetricNvidiaGpuNodeHealthStatus(mbc.Metrics.NvidiaGpuNodeHealthStatus),
 		metricNvidiaGpuNodeInfo:                        newMetricNvidiaGpuNodeInfo(mbc.Metrics.NvidiaGpuNodeInfo),
 		metricNvidiaGpuNodeMemoryFree:                  newMetricNvidiaGpuNodeMemoryFree(mbc.Metrics.NvidiaGpuNodeMemoryFree),
 		metricNvidiaGpuNodeMemoryLimit:                 newMetricNvidiaGpuNodeMemoryLimit(mbc.Metrics.NvidiaGpuNodeMemoryLimit),
@@ -7424,6 +7548,8 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuMigTensorPipeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuModulePower.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeDeviceCount.emit(ils.Metrics())
+	mb.metricNvidiaGpuNodeHealthIssue.emit(ils.Metrics())
+	mb.metricNvidiaGpuNodeHealthStatus.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeInfo.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeMemoryFree.emit(ils.Metrics())
 	mb.metricNvidiaGpuNodeMemoryLimit.emit(ils.Metrics())
@@ -7729,6 +7855,16 @@ func (mb *MetricsBuilder) RecordNvidiaGpuModulePowerDataPoint(ts pcommon.Timesta
 // RecordNvidiaGpuNodeDeviceCountDataPoint adds a data point to nvidia.gpu.node.device.count metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuNodeDeviceCountDataPoint(ts pcommon.Timestamp, val int64, hwStateAttributeValue AttributeHwState, options ...MetricAttributeOption) {
 	mb.metricNvidiaGpuNodeDeviceCount.recordDataPoint(mb.startTime, ts, val, hwStateAttributeValue.String(), options...)
+}
+
+// RecordNvidiaGpuNodeHealthIssueDataPoint adds a data point to nvidia.gpu.node.health.issue metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuNodeHealthIssueDataPoint(ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuNodeHealthIssue.recordDataPoint(mb.startTime, ts, val, options...)
+}
+
+// RecordNvidiaGpuNodeHealthStatusDataPoint adds a data point to nvidia.gpu.node.health.status metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuNodeHealthStatusDataPoint(ts pcommon.Timestamp, val int64, hwStateAttributeValue AttributeHwState) {
+	mb.metricNvidiaGpuNodeHealthStatus.recordDataPoint(mb.startTime, ts, val, hwStateAttributeValue.String())
 }
 
 // RecordNvidiaGpuNodeInfoDataPoint adds a data point to nvidia.gpu.node.info metric.

@@ -191,6 +191,12 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuNodeDeviceCountDataPoint(ts, 1, AttributeHwStateOk, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"))
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordNvidiaGpuNodeHealthIssueDataPoint(ts, 1, WithNvidiaGpuHealthReasonMetricAttribute("nvidia.gpu.health.reason-val"))
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuNodeHealthStatusDataPoint(ts, 1, AttributeHwStateOk)
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordNvidiaGpuNodeInfoDataPoint(ts, 1, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"))
 			defaultMetricsCount++
 			allMetricsCount++
@@ -1060,6 +1066,40 @@ func TestMetricsBuilder(t *testing.T) {
 					nvidiaGpuModelAttrVal, ok := dp.Attributes().Get("nvidia.gpu.model")
 					assert.True(t, ok)
 					assert.Equal(t, "nvidia.gpu.model-val", nvidiaGpuModelAttrVal.Str())
+				case "nvidia.gpu.node.health.issue":
+					assert.False(t, validatedMetrics["nvidia.gpu.node.health.issue"], "Found a duplicate in the metrics slice: nvidia.gpu.node.health.issue")
+					validatedMetrics["nvidia.gpu.node.health.issue"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "1 while the node itself has this reason to fail, else 0. Absent where nothing could tell.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					nvidiaGpuHealthReasonAttrVal, ok := dp.Attributes().Get("nvidia.gpu.health.reason")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.health.reason-val", nvidiaGpuHealthReasonAttrVal.Str())
+				case "nvidia.gpu.node.health.status":
+					assert.False(t, validatedMetrics["nvidia.gpu.node.health.status"], "Found a duplicate in the metrics slice: nvidia.gpu.node.health.status")
+					validatedMetrics["nvidia.gpu.node.health.status"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "1 for the worst state of the node and its GPUs, 0 for the others. Drain the node when it is failed. Absent while nothing has failed and some GPU's health is not known.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					assert.False(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
+					hwStateAttrVal, ok := dp.Attributes().Get("hw.state")
+					assert.True(t, ok)
+					assert.Equal(t, "ok", hwStateAttrVal.Str())
 				case "nvidia.gpu.node.info":
 					assert.False(t, validatedMetrics["nvidia.gpu.node.info"], "Found a duplicate in the metrics slice: nvidia.gpu.node.info")
 					validatedMetrics["nvidia.gpu.node.info"] = true
@@ -1887,7 +1927,7 @@ func TestMetricsBuilder(t *testing.T) {
 					validatedMetrics["nvidia.gpu.xid.errors"] = true
 					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
 					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
-					assert.Equal(t, "Xid errors since the receiver first saw the GPU.", mi.Description())
+					assert.Equal(t, "Xid errors since the boot, or without the kernel log since the receiver first saw the GPU. A new code reads 0 for one scrape, so that its first Xid shows as an increase.", mi.Description())
 					assert.Equal(t, "{error}", mi.Unit())
 					assert.True(t, mi.Sum().IsMonotonic())
 					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())

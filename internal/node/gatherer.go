@@ -56,6 +56,8 @@ type gatherer struct {
 	system        deadline.Input[systemUsage]
 	systemMeter   host.UsageMeter
 	suspended     deadline.Input[map[string]bool]
+	bus           deadline.Input[[]gpu.BusGPU]
+	busScanner    host.Bus
 	pauseFile     deadline.Input[bool]
 	kubeletFolder deadline.Input[bool]
 }
@@ -89,12 +91,14 @@ func newGatherer(cfg *Config, options Options) *gatherer {
 		listPods:       func() (workload.Listing, error) { return logs.Read(), nil },
 		resolver:       workload.NewResolver(proc, options.ProcessOwners),
 		systemMeter:    host.UsageMeter{Root: cfg.RootPath},
+		busScanner:     host.Bus{Host: cfg.host()},
 
 		facts:         deadline.Input[hostFacts]{Timeout: fileTimeout},
 		pods:          deadline.Input[workload.Listing]{Timeout: fileTimeout},
 		processes:     deadline.Input[workload.Owners]{Timeout: lookUpTimeout},
 		system:        deadline.Input[systemUsage]{Timeout: fileTimeout},
 		suspended:     deadline.Input[map[string]bool]{Timeout: fileTimeout},
+		bus:           deadline.Input[[]gpu.BusGPU]{Timeout: fileTimeout},
 		pauseFile:     deadline.Input[bool]{Timeout: fileTimeout},
 		kubeletFolder: deadline.Input[bool]{Timeout: fileTimeout},
 	}
@@ -152,6 +156,16 @@ func (g *gatherer) suspendedGPUs(ctx context.Context, knownBusIDs []string) map[
 		return g.cfg.host().SuspendedGPUs(knownBusIDs), nil
 	})
 	return suspended
+}
+
+// busGPUs scans the PCI bus. While that is late, the last scan stands.
+func (g *gatherer) busGPUs(ctx context.Context, listed []gpu.Device, driverAnswers bool) gpu.Opt[[]gpu.BusGPU] {
+	if g.cfg.replays() {
+		return gpu.Opt[[]gpu.BusGPU]{}
+	}
+	g.bus.Start(func() ([]gpu.BusGPU, error) { return g.busScanner.Scan(listed, driverAnswers) })
+	answer := g.bus.Await(ctx)
+	return gpu.When(answer.Err == nil && !answer.Time.IsZero(), answer.Value)
 }
 
 // podListing waits for the listing that is under way, if any. While that is late, the last one stays in use.

@@ -32,6 +32,7 @@ type poller struct {
 	pauseFile string
 	source    source.Source
 	inventory *inventory.Inventory
+	lastState gpu.NodeState
 
 	// requests asks for a full poll. Each channel is closed when that is done.
 	requests chan chan<- struct{}
@@ -124,6 +125,7 @@ func (s *schedule) due() gpu.Depth {
 func (p *poller) pollUntilInterrupted() {
 	s := schedule{overdue: min(2*p.node.options.Interval+checkEvery, longestWindow)}
 	s.note(gpu.Full)
+	p.takeCensus(false) // A GPU may have been given away since it was last read.
 	settled := p.poll(gpu.Full)
 	for {
 		select {
@@ -150,11 +152,21 @@ func (p *poller) poll(depth gpu.Depth) (settled bool) {
 	if status.State != gpu.NodeOK || slices.Contains(status.Unidentified, gpu.Failed) {
 		p.interruptIfPaused()
 	}
+	if depth == gpu.Full || status.State != p.lastState {
+		p.takeCensus(status.State == gpu.NodeOK || status.State == gpu.NoGPU)
+	}
+	p.lastState = status.State
 	if p.polling.Err() == nil {
 		known := p.inventory.State()
-		p.node.update(func(d *decide.Decider) { d.EndPoll(time.Now(), status, known) })
+		p.node.announce(func(d *decide.Decider) []decide.Event { return d.EndPoll(time.Now(), status, known) })
 	}
 	return status.Settled
+}
+
+func (p *poller) takeCensus(driverAnswers bool) {
+	bus := p.node.gatherer.busGPUs(p.polling, p.inventory.Devices(), driverAnswers)
+	census := p.inventory.Census(bus)
+	p.node.update(func(d *decide.Decider) { d.AddCensus(census) })
 }
 
 // watchForPause interrupts the polls, which may be waiting for the driver.

@@ -29,6 +29,14 @@ func (g *gatherer) problems(ctx context.Context) []gpu.Problem {
 		paths := filepath.Join(g.cfg.RootPath, "sys") + " or " + g.proc.Dir()
 		problems = append(problems, stuck("sleeping GPUs", "GPUs that are asleep may be woken", paths))
 	}
+	const noBus = "GPUs that the driver lacks are not noticed"
+	if g.bus.Stuck() {
+		problems = append(problems, stuck("PCI bus", noBus, filepath.Join(g.cfg.RootPath, "sys/bus/pci")))
+	} else if err := g.bus.Await(ctx).Err; err != nil {
+		problem := gpu.Explain("PCI bus", noBus, err).WithRemedy("Mount the host's /sys under root_path, or set health.expected_gpus")
+		problem.Severity = gpu.Note
+		problems = append(problems, problem)
+	}
 	if g.pauseFile.Stuck() {
 		problems = append(problems, stuck("pause file", "A pause cannot begin or end", g.cfg.NVML.PauseFile))
 	}

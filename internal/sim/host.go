@@ -59,14 +59,27 @@ func (n *Node) host() map[string]string {
 		files["proc/self/ns/pid"] = linkPrefix + "pid:[4026532999]"
 	}
 	for i := range s.GPUs {
-		status := "active\n"
-		if s.GPUs[i].Suspended {
-			status = "suspended\n"
-		}
-		files["sys/bus/pci/devices/"+kernelAddress(i)+"/power/runtime_status"] = status
+		maps.Copy(files, s.busFiles(i))
 	}
 	for i := range s.Workloads {
 		maps.Copy(files, n.workloadFiles(&s.Workloads[i]))
+	}
+	return files
+}
+
+// busFiles returns what sysfs has about a GPU.
+func (s *Scenario) busFiles(position int) map[string]string {
+	g := &s.GPUs[position]
+	if g.OffBus {
+		return nil
+	}
+	dir := "sys/bus/pci/devices/" + kernelAddress(position) + "/"
+	files := map[string]string{dir + "vendor": "0x10de\n", dir + "class": "0x030200\n", dir + "power/runtime_status": "active\n"}
+	if g.Suspended {
+		files[dir+"power/runtime_status"] = "suspended\n"
+	}
+	if s.Driver != "none" || g.BoundTo != "" {
+		files[dir+"driver"] = linkPrefix + "../../drivers/" + cmp.Or(g.BoundTo, "nvidia")
 	}
 	return files
 }

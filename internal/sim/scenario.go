@@ -60,6 +60,9 @@ type GPU struct {
 	// Absent takes it off the driver's list. Lost leaves it there, with every call failing.
 	Absent bool `yaml:"absent"`
 	Lost   bool `yaml:"lost"`
+	// OffBus takes it off the PCI bus, and BoundTo gives it to another kernel driver, such as vfio-pci. Both go with Absent.
+	OffBus  bool   `yaml:"off_bus"`
+	BoundTo string `yaml:"bound_to"`
 	// Resets restarts its counters each time it goes up.
 	Resets int        `yaml:"resets"`
 	MIG    []Instance `yaml:"mig"`

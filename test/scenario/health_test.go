@@ -64,7 +64,7 @@ func TestEachReasonSetsItsStateAndClears(t *testing.T) {
 		}
 		return nodeGPUs
 	}
-	r := startWithLogs(t, sim.Scenario{GPUs: well()}, "{collection_interval: 1s, health: {grace_period: 0s}}")
+	r := startWithLogs(t, sim.Scenario{GPUs: well()}, "{collection_interval: 1s, health: {grace_period: 0s, ignore_reasons: [gpu_missing]}}")
 	r.Settled()
 	assert.Empty(t, r.Events(change))
 	assert.Len(t, r.Workers(), 1, "both pipelines share it")

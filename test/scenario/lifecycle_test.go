@@ -34,7 +34,7 @@ func TestStartsWithoutGPUsSaysWhyOnceAndPicksThemUp(t *testing.T) {
 			s := r.InProcess("").After(3 * time.Second)
 			s.Expect(1, "node", ".node.status", ".node.state="+c.state)
 			s.Expect(0, "node", ".node.status", ".node.state=ok")
-			assert.Len(t, s.Points, 5)
+			assert.Len(t, s.Points, 5+len(s.Select("node", nodeIssue)))
 
 			r.Change(func(s *sim.Scenario) {
 				s.Driver = ""

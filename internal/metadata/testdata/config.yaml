@@ -83,6 +83,10 @@ all_set:
       enabled: true
     nvidia.gpu.node.device.count:
       enabled: true
+    nvidia.gpu.node.health.issue:
+      enabled: true
+    nvidia.gpu.node.health.status:
+      enabled: true
     nvidia.gpu.node.info:
       enabled: true
     nvidia.gpu.node.memory.free:
@@ -227,6 +231,8 @@ all_set:
       enabled: true
   events:
     nvidia.gpu.health.change:
+      enabled: true
+    nvidia.gpu.sxid:
       enabled: true
     nvidia.gpu.xid:
       enabled: true
@@ -385,6 +391,10 @@ none_set:
       enabled: false
     nvidia.gpu.node.device.count:
       enabled: false
+    nvidia.gpu.node.health.issue:
+      enabled: false
+    nvidia.gpu.node.health.status:
+      enabled: false
     nvidia.gpu.node.info:
       enabled: false
     nvidia.gpu.node.memory.free:
@@ -529,6 +539,8 @@ none_set:
       enabled: false
   events:
     nvidia.gpu.health.change:
+      enabled: false
+    nvidia.gpu.sxid:
       enabled: false
     nvidia.gpu.xid:
       enabled: false

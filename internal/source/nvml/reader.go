@@ -41,7 +41,8 @@ func Open(driver Driver, wanted gpu.Wanted) (*Reader, error) {
 		}
 	}
 	if ret := driver.Call(Call{Function: Init}).Return; ret != Success {
-		return nil, gpu.Problem{Subject: string(Init), Cause: failure(Init, ret).String(), Remedy: initRemedy(ret)}
+		cause := failure(Init, ret).String()
+		return nil, gpu.Problem{Subject: string(Init), Cause: cause, Remedy: initRemedy(ret), BlamesDriver: ret == VersionMismatch}
 	}
 	r := &Reader{driver: driver, wanted: wanted, devices: map[string]*device{}}
 	if driver.Has(GetDriverVersion) {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
@@ -136,6 +137,7 @@ func (s *Source) reportFailure(r report, err error) gpu.Status {
 	state := gpu.NoDriver
 	problem := gpu.Explain("nvidia-smi", "No GPU can be read", err)
 	problem.Severity = gpu.Error
+	problem.BlamesDriver = strings.Contains(err.Error(), versionMismatch)
 	if errors.Is(err, errTimeout) {
 		state = gpu.Stalled
 		problem = problem.WithRemedy("Look for Xid errors in the kernel log, or raise nvidia_smi.timeout")

@@ -90,6 +90,8 @@ const (
 	needsReset   = "GPU requires reset"
 	unknownError = "Unknown Error"
 	shortError   = "ERR!"
+	// versionMismatch is printed in place of the whole report.
+	versionMismatch = "Driver/library version mismatch"
 )
 
 func unsupported(text string) bool {
