@@ -95,5 +95,14 @@ type Event struct {
 	Count    int
 }
 
-// UnknownXid is the driver's code for one that it cannot tell. All real codes are lower.
-const UnknownXid = 999
+// The Xids that are treated apart.
+const (
+	NVLinkXid   = 74
+	OffBusXid   = 79
+	RecoveryXid = 154
+	// UnknownXid is the driver's code for one that it cannot tell. All real codes are lower.
+	UnknownXid = 999
+)
+
+// XidNeedsItsLine reports whether only the kernel log says how grave an Xid is. That is so for NVLink's.
+func XidNeedsItsLine(code int) bool { return code == NVLinkXid || code >= 144 && code <= 150 }

@@ -29,7 +29,7 @@ func (v *Values) SetKnown(f Field, value Num) {
 // Is reports whether a field is known and not zero.
 func (v Values) Is(f Field) bool { return v[f].OK && v[f].V != 0 }
 
-// Recovery is what the driver says that a GPU needs.
+// Recovery is what the driver says that a GPU needs. Its numbers are part of the stored format.
 type Recovery uint8
 
 // The recoveries. OtherRecovery is short of a reset, such as stopping peer-to-peer traffic.
@@ -39,6 +39,24 @@ const (
 	RebootRecovery
 	OtherRecovery
 )
+
+// recoveries holds the driver's recovery actions, by their numbers.
+var recoveries = map[uint64]Recovery{
+	0: NoRecovery,
+	1: ResetRecovery,
+	2: RebootRecovery,
+	3: OtherRecovery, // Stop peer-to-peer traffic.
+	4: ResetRecovery, // Drain, then reset.
+	5: OtherRecovery, // Recover the IMEX domain.
+	6: ResetRecovery, // Reset the bus.
+	7: RebootRecovery,
+}
+
+// RecoveryOfAction takes the number that NVML and the kernel log give a recovery action.
+func RecoveryOfAction(action uint64) Opt[Recovery] {
+	recovery, known := recoveries[action]
+	return When(known, recovery)
+}
 
 // SetRecovery stores whether a reset or a reboot is required.
 func (v *Values) SetRecovery(r Recovery) {

@@ -106,7 +106,7 @@ func (d *device) reportListening() {
 	})
 	d.out.Listening = d.subscribed && !excluded
 	if !d.out.Listening {
-		d.gap(gpu.Problem{Subject: "Xids", Severity: gpu.Note, Cause: "does not report Xid errors through NVML", Remedy: "Look for them in the kernel log"})
+		d.gap(gpu.Problem{Subject: "Xids", Severity: gpu.Note, Cause: "does not report Xid errors through NVML", Remedy: "Only those of the kernel log are counted"})
 	}
 }
 
@@ -151,10 +151,7 @@ func (s *EventSet) translate(e Event) (gpu.Event, bool) {
 		event.Xid = int(min(e.Data, gpu.UnknownXid))
 	case recoveryEvent:
 		event.Kind = gpu.RecoveryEvent
-		event.Recovery = gpu.OtherRecovery
-		if recovery, known := recoveries[e.Data]; known {
-			event.Recovery = recovery
-		}
+		event.Recovery = gpu.RecoveryOfAction(e.Data).Or(gpu.Some(gpu.OtherRecovery)).V
 	default:
 		return event, false
 	}

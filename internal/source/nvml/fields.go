@@ -19,18 +19,6 @@ const (
 // stateFields are asked for beside the rows.
 var stateFields = []fieldName{eccMode, recoveryAction, resetStatus, drainAndResetStatus}
 
-// recoveries holds the driver's recovery actions, by their numbers.
-var recoveries = map[uint64]gpu.Recovery{
-	0: gpu.NoRecovery,
-	1: gpu.ResetRecovery,
-	2: gpu.RebootRecovery,
-	3: gpu.OtherRecovery, // Stop peer-to-peer traffic.
-	4: gpu.ResetRecovery, // Drain, then reset.
-	5: gpu.OtherRecovery, // Recover the IMEX domain.
-	6: gpu.ResetRecovery, // Reset the bus.
-	7: gpu.RebootRecovery,
-}
-
 // fieldBatch is one call's worth of fields: first the requests, then their answers.
 type fieldBatch struct {
 	*device
@@ -127,10 +115,10 @@ func (row fieldRow) store(value FieldValue, into *gpu.Values) {
 func (b *fieldBatch) takeRecovery() {
 	action := b.take(recoveryAction, gpuScope).number()
 	reset := gpu.SumKnown(b.take(resetStatus, gpuScope).number(), b.take(drainAndResetStatus, gpuScope).number())
-	recovery, known := recoveries[uint64(action.V)]
+	recovery := gpu.RecoveryOfAction(uint64(action.V))
 	switch {
-	case action.OK && known:
-		b.out.Values.SetRecovery(recovery)
+	case action.OK && recovery.OK:
+		b.out.Values.SetRecovery(recovery.V)
 	case reset.OK:
 		b.out.Values.Set(gpu.ResetRequired, gpu.Flag(reset.V != 0))
 	}
