@@ -57,7 +57,7 @@ func fullSnapshot(devices deviceMetrics) *decide.Snapshot {
 	one := gpu.Some(1.0)
 	g := account.GPU{
 		Device: gpu.Device{UUID: "GPU-0"}, Health: gpu.Healthy, Issues: []health.Issue{{Reason: "lost"}},
-		Xids: map[int]int{13: 1}, LastXid: one, Busy: one, Held: one,
+		Xids: []health.XidTotal{{Code: 13, Count: 1}}, LastXid: one, Busy: one, Held: one,
 		Values:   gpu.Values{gpu.MemoryUsed: one, gpu.MemoryTotal: one, gpu.PCIeTxRate: one},
 		Activity: measures(enabledNames(devices.means)),
 		Totals:   measures(enabledNames(devices.totals)),

@@ -78,10 +78,40 @@ func (r eventRecorder) record(node decide.Identity, events []decide.Event) plog.
 }
 
 func (r eventRecorder) recordEvent(e *decide.Event) details {
-	if e.Xid != nil {
+	switch {
+	case e.Xid != nil:
 		return r.recordXid(e)
+	case e.SXid != nil:
+		return r.recordSXid(e)
+	default:
+		return r.recordChange(e)
 	}
-	return r.recordChange(e)
+}
+
+func (r eventRecorder) recordSXid(e *decide.Event) details {
+	x := e.SXid
+	address := gpu.KernelAddress(x.BusID)
+	r.lb.RecordNvidiaGpuSxidEvent(context.Background(), pcommon.NewTimestampFromTime(e.Time), address, int64(x.Code), int64(x.Count))
+
+	d := details{severity: plog.SeverityNumberInfo, workload: pcommon.NewMap()}
+	advice := health.NoAction.Advice()
+	switch {
+	case health.SXidIsFatal(x.Code):
+		d.severity = plog.SeverityNumberError
+		advice = "It takes down the whole fabric. " + health.RebootNode.Advice()
+	case x.SaysFatal:
+		d.severity = plog.SeverityNumberWarn
+		advice = "It may have cost a GPU an NVLink. " + health.Investigate.Advice()
+	}
+	d.body = fmt.Sprintf("SXid %d on the NVSwitch at %s. %s%s", x.Code, address, advice, foldedNote(x.Count))
+	return d
+}
+
+func foldedNote(count int) string {
+	if count == 1 {
+		return ""
+	}
+	return fmt.Sprintf(" %d more were folded into this record.", count-1)
 }
 
 func (r eventRecorder) recordXid(e *decide.Event) details {
@@ -101,9 +131,7 @@ func (r eventRecorder) recordXid(e *decide.Event) details {
 		d.body += fmt.Sprintf(" The only workload there was %s.", x.Workload.V)
 		d.workload = buildWorkload(r.lb.NewResourceBuilder(), x.Workload.V).Attributes()
 	}
-	if x.Count > 1 {
-		d.body += fmt.Sprintf(" %d more were folded into this record.", x.Count-1)
-	}
+	d.body += foldedNote(x.Count)
 	return d
 }
 

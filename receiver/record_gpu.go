@@ -18,9 +18,6 @@ func (r *recorder) recordGPU(g *account.GPU) {
 		attribute{metadata.WithHwDriverVersionMetricAttribute, g.Device.Driver},
 		attribute{metadata.WithHwFirmwareVersionMetricAttribute, g.Device.Firmware},
 	)...)
-	for code, count := range g.Xids {
-		mb.RecordNvidiaGpuXidErrorsDataPoint(r.scraped, int64(count), int64(code))
-	}
 	if g.LastXid.OK {
 		mb.RecordNvidiaGpuXidLastDataPoint(r.scraped, whole(g.LastXid.V))
 	}
@@ -35,6 +32,10 @@ func (r *recorder) recordGPU(g *account.GPU) {
 	r.double(mb.RecordNvidiaGpuAllocationShareDataPoint, g.Held)
 	r.recordThroughput(g)
 	r.recordReadings(g)
+	for _, xid := range g.Xids {
+		r.startAt(xid.Start)
+		mb.RecordNvidiaGpuXidErrorsDataPoint(pcommon.NewTimestampFromTime(xid.Time), int64(xid.Count), int64(xid.Code))
+	}
 }
 
 func (r *recorder) recordReadings(g *account.GPU) {

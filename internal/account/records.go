@@ -21,9 +21,8 @@ type GPU struct {
 	// HealthTime is when its health was last borne out.
 	HealthTime time.Time
 	Issues     []health.Issue
-	// Xids counts each code since Start.
-	Xids    map[int]int
-	LastXid gpu.Num
+	Xids       []health.XidTotal
+	LastXid    gpu.Num
 	// Start is when its counters were 0, but for those in CounterStarts.
 	Start         time.Time
 	CounterStarts map[gpu.Field]time.Time

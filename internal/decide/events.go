@@ -12,15 +12,13 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// maxEarlyEvents bounds the events that wait for their GPU's first reading. The oldest go first.
-const maxEarlyEvents = 1000
-
-// Event is something that happened. It has either an Xid or a Change.
+// Event is something that happened. It has one of Xid, SXid and Change.
 type Event struct {
 	Time time.Time
 	// Device is empty for an event of the node itself.
 	Device gpu.Device
 	Xid    *XidReport
+	SXid   *SXidReport
 	Change *HealthChange
 }
 
@@ -33,6 +31,14 @@ type XidReport struct {
 	Workload gpu.Opt[workload.Identity]
 }
 
+// SXidReport stands for one or more errors of one NVSwitch with one code.
+type SXidReport struct {
+	BusID       string
+	Code, Count int
+	// SaysFatal is the kernel line's own word, which may be about one link only.
+	SaysFatal bool
+}
+
 // HealthChange is a change of a GPU's state or of its reasons, or of the node's own reasons.
 type HealthChange struct {
 	health.Status
@@ -40,68 +46,6 @@ type HealthChange struct {
 	Previous gpu.Health
 	// Cause is the driver's error, if it gave one.
 	Cause string
-}
-
-// AddDriverEvents takes in what the driver reports unasked. While a pause begins, no event fails a GPU.
-func (d *Decider) AddDriverEvents(now time.Time, reported []gpu.Event, pausing bool) []Event {
-	var events []Event
-	for _, e := range reported {
-		g := d.State.GPUs[e.UUID]
-		if g == nil {
-			d.keepForFirstReading(e)
-			continue
-		}
-		if e.Kind != gpu.RecoveryEvent {
-			events = append(events, d.countXid(now, g, e)...)
-		}
-		if !pausing {
-			events = append(events, d.judgeEvent(now, g, e)...)
-		}
-	}
-	return events
-}
-
-func (d *Decider) keepForFirstReading(e gpu.Event) {
-	if len(d.State.EarlyEvents) == maxEarlyEvents {
-		d.State.EarlyEvents = d.State.EarlyEvents[1:]
-	}
-	d.State.EarlyEvents = append(d.State.EarlyEvents, e)
-}
-
-func (d *Decider) meaningOf(e gpu.Event) health.Xid {
-	if e.Kind == gpu.UnavailableEvent {
-		return d.Settings.Health.JudgeUnavailable(e.Xid)
-	}
-	return d.Settings.Health.Judge(e.Xid)
-}
-
-func (d *Decider) countXid(now time.Time, g *GPUState, e gpu.Event) []Event {
-	count := g.Xids.Add(now, e)
-	if count == 0 {
-		return nil
-	}
-	report := &XidReport{Xid: d.meaningOf(e), Code: e.Xid, Count: count}
-	if g.Health.MIG { // Some libraries say instance 0 where they mean none.
-		report.Instance = e.Instance
-	}
-	report.Workload = d.State.Accounts.SoleWorkload(e.UUID, report.Instance)
-	return []Event{{Time: now, Device: g.Device, Xid: report}}
-}
-
-// judgeEvent announces a failure at once. A recovery waits for the reading that bears it out.
-func (d *Decider) judgeEvent(now time.Time, g *GPUState, e gpu.Event) []Event {
-	if e.Kind == gpu.RecoveryEvent {
-		g.Health.AddRecovery(now, e.Recovery)
-		return d.announceFailure(now, g, "")
-	}
-	if !d.meaningOf(e).Fatal() {
-		return nil
-	}
-	g.Health.AddFatalXid(now)
-	if e.Kind == gpu.UnavailableEvent {
-		return d.announceFailure(now, g, "the driver says that it can no longer be used")
-	}
-	return d.announceFailure(now, g, g.Cause)
 }
 
 // announce returns an event if a GPU's health has changed. One that is healthy when first seen is no news.

@@ -17,7 +17,11 @@ import (
 const (
 	ProcessesSubject = "process visibility"
 	PodNamesSubject  = "pod names"
+	KernelLogSubject = "kernel log"
 )
+
+// NoKernelLog is what follows from a problem with the kernel log.
+const NoKernelLog = "The worst Xids, and the errors of NVSwitches, are missed without the kernel log"
 
 func problemOfFault(device gpu.Device, fault gpu.Fault, cause string) gpu.Problem {
 	switch fault {

@@ -63,6 +63,7 @@ func (d *Decider) AddResult(now time.Time, r *Result) []Event {
 		d.account(now, g, r)
 	}
 
+	events = append(events, d.claimLogEntries(now, g)...)
 	early := d.State.EarlyEvents
 	d.State.EarlyEvents = nil
 	return append(events, d.AddDriverEvents(now, early, false)...)
@@ -103,10 +104,11 @@ func (d *Decider) addFullReading(now time.Time, g *GPUState, r *Result) []Event 
 	g.Problems = problemsOfReading(g.Device, reading)
 	g.Health.AddDefunct(now, r.defunctPIDs(), &d.Settings.Health)
 	g.Health.AddReading(now, &health.Observation{
-		Device:    g.Device,
-		Reading:   reading,
-		Others:    d.othersOf(g),
-		SlotWidth: d.State.Census.On(g.Device.BusID).SlotWidth,
+		Device:         g.Device,
+		Reading:        reading,
+		Others:         d.othersOf(g),
+		SlotWidth:      d.State.Census.On(g.Device.BusID).SlotWidth,
+		HearsKernelLog: d.State.KernelLog.Following && g.Device.BusID != "",
 	}, &d.Settings.Health)
 	d.account(now, g, r)
 
@@ -139,7 +141,7 @@ func (d *Decider) Answered(now time.Time, uuid string) {
 func (d *Decider) EndPoll(now time.Time, status gpu.Status, known inventory.State) []Event {
 	d.State.Inventory = known
 	d.setStatus(now, status)
-	return d.judgeNode(now)
+	return append(d.releaseHeldEvents(now), d.judgeNode(now)...)
 }
 
 // Stall says that the driver has stopped answering during a poll. The next reading takes that back.

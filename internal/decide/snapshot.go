@@ -67,7 +67,7 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	// An answer given during this scrape always counts, and carries its own time.
 	answersLast := max(2*d.Settings.Interval, now.Sub(scrape.Began))
 	health := d.healthOfGPUs(now.Add(-answersLast))
-	s.Verdict = d.verdict(now.Add(-answersLast))
+	s.Verdict = d.verdict(now, now.Add(-answersLast))
 	var table allocation.Table
 	if len(health) > 0 {
 		node := allocation.Node{GPUs: state.Accounts.GPUs(), Names: scrape.Names, Owners: scrape.Owners, Sightings: state.Accounts.Sightings()}
@@ -88,7 +88,10 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	if firstPoll && slices.ContainsFunc(s.GPUs, func(g account.GPU) bool { return g.Read }) {
 		s.State = gpu.NodeOK
 	}
-	s.Problems = slices.Concat(d.driverProblems(), d.nodeProblems(), d.workloadProblems(s.GPUs, scrape), table.Problems, scrape.Problems)
+	s.Problems = slices.Concat(
+		d.driverProblems(), d.nodeProblems(), d.kernelLogProblems(now),
+		d.workloadProblems(s.GPUs, scrape), table.Problems, scrape.Problems,
+	)
 	return s
 }
 
@@ -122,7 +125,7 @@ func (g *GPUState) healthSince(since time.Time) gpu.Health {
 }
 
 func (g *GPUState) addHealthTo(record *account.GPU, now time.Time) {
-	record.Xids = g.Xids.Counts()
+	record.Xids = g.Xids.Report(now)
 	record.LastXid = g.Xids.Last
 	if !record.Health.IsVerdict() {
 		return

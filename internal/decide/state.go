@@ -32,6 +32,11 @@ type State struct {
 	GPUs map[string]*GPUState
 	// EarlyEvents wait for their GPU's first reading.
 	EarlyEvents []gpu.Event
+	HeldEvents  []HeldEvent
+	KernelLog   KernelLog
+	// ClearedAt is when the operator last cleared the faults. Events from before no longer count.
+	ClearedAt time.Time
+
 	Accounts    account.State
 	Allocations allocation.State
 }
@@ -67,6 +72,10 @@ type Settings struct {
 	DriverCounters []gpu.Field
 	// ProcDir is where PIDs are looked up. It is empty if this node's workloads are not looked for.
 	ProcDir string
+	// KernelLog is where that is read. It is empty if it is not.
+	KernelLog string
+	// Stored says that the state outlasts the collector.
+	Stored bool
 }
 
 // Decider has a method for each kind of input.

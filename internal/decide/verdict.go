@@ -71,7 +71,7 @@ func (d *Decider) judgeNode(now time.Time) []Event {
 // announceNode returns an event if the node's own reasons have changed.
 func (d *Decider) announceNode(now time.Time) []Event {
 	before := d.State.NodeAnnounced
-	status := d.State.Node.Status(&d.Settings.Health)
+	status := d.State.Node.Status(&d.Settings.Health, d.State.KernelLog.Following)
 	d.State.NodeAnnounced = status
 	if slices.Equal(before.Active(), status.Active()) {
 		return nil
@@ -81,8 +81,8 @@ func (d *Decider) announceNode(now time.Time) []Event {
 }
 
 // verdict counts no answer from before since.
-func (d *Decider) verdict(since time.Time) Verdict {
-	v := Verdict{Issues: d.State.NodeAnnounced.Issues, Doubt: d.doubtAboutNode()}
+func (d *Decider) verdict(now, since time.Time) Verdict {
+	v := Verdict{Issues: d.State.NodeAnnounced.Issues, Doubt: d.doubtAboutNode(now)}
 	for _, issue := range v.Issues {
 		v.add(Fault{Issue: issue})
 		if issue.Reason == health.GPUMissing {
@@ -120,7 +120,7 @@ func (d *Decider) gpusByIndex() []*GPUState {
 }
 
 // doubtAboutNode says why the node cannot be called fit, whatever its known GPUs say.
-func (d *Decider) doubtAboutNode() string {
+func (d *Decider) doubtAboutNode(now time.Time) string {
 	status := &d.State.Status
 	switch {
 	case status.State == "":
@@ -131,6 +131,8 @@ func (d *Decider) doubtAboutNode() string {
 		return "a GPU has not said who it is"
 	case len(d.State.GPUs) == 0:
 		return "no GPU is read"
+	case d.awaitsKernelLog(now):
+		return "the kernel log has not been read yet"
 	default:
 		return ""
 	}

@@ -25,6 +25,8 @@ type Config struct {
 	IgnoreReasons []string `mapstructure:"ignore_reasons"`
 	// ExpectedGPUs is how many the driver must have. With 0, the PCI bus says.
 	ExpectedGPUs int `mapstructure:"expected_gpus"`
+	// KernelLog is under the root path. Empty turns it off.
+	KernelLog string `mapstructure:"kernel_log"`
 }
 
 // Ignores reports whether a reason is to be left out.
@@ -39,7 +41,7 @@ func Reasons() []string {
 	for _, c := range nodeChecks {
 		reasons = append(reasons, string(c.reason))
 	}
-	return reasons
+	return append(reasons, string(fatalSXid))
 }
 
 // Check reports every fault at once.

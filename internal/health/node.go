@@ -45,6 +45,8 @@ type Node struct {
 	Missing []string `json:"missing,omitzero"`
 	// Shortfall is how many GPUs fewer than expected the driver has.
 	Shortfall int `json:"shortfall,omitzero"`
+	// FatalSXid has the time of the last such error.
+	FatalSXid gpu.Opt[SXid] `json:"fatal_sxid"`
 }
 
 // NodeObservation is the outcome of a poll, and what is needed to judge it.
@@ -115,12 +117,14 @@ func (e *nodeExamination) findMissing() (busIDs []string, shortfall int) {
 	if unlisted := e.unlisted(); len(unlisted) > withoutAddress {
 		busIDs = unlisted
 	}
+	busIDs = append(busIDs, e.Census.LoggedLosses...)
 	for _, d := range e.Lost {
 		if busID := gpu.CanonicalBusID(d.BusID); busID != "" {
 			busIDs = append(busIDs, busID)
 		}
 	}
 	slices.Sort(busIDs)
+	busIDs = slices.Compact(busIDs)
 	if e.cfg.ExpectedGPUs == 0 {
 		return busIDs, 0
 	}
@@ -174,8 +178,11 @@ func (n *Node) describeMissing() string {
 }
 
 // Status has the node's own issues. Its State is failed or empty: only its GPUs can show that a node is fit.
-func (n *Node) Status(cfg *Config) Status {
+func (n *Node) Status(cfg *Config, hearsSXids bool) Status {
 	var s Status
+	if n.FatalSXid.OK || hearsSXids {
+		s.add(n.sxidIssue(), cfg)
+	}
 	for _, c := range nodeChecks {
 		if f, known := n.Findings[c.reason]; known {
 			s.add(Issue{Reason: c.reason, State: gpu.Failed, Active: f.Active, Pending: f.pending(), Meaning: c.meaning(n), Remedy: c.remedy}, cfg)

@@ -31,9 +31,9 @@ func judgeNode(t *testing.T, o *health.NodeObservation, cfg health.Config) (*hea
 	var n health.Node
 	n.AddPoll(at(0), o, &cfg)
 	n.AddPoll(at(299), o, &cfg)
-	assert.Empty(t, reasonsOf(n.Status(&cfg)), "within the grace period")
+	assert.Empty(t, reasonsOf(n.Status(&cfg, false)), "within the grace period")
 	n.AddPoll(at(300), o, &cfg)
-	return &n, reasonsOf(n.Status(&cfg))
+	return &n, reasonsOf(n.Status(&cfg, false))
 }
 
 // censusOf is of a node whose driver lists the first GPU.
@@ -46,7 +46,7 @@ func censusOf(t *testing.T, include, exclude string, bus ...gpu.BusGPU) *invento
 	require.NoError(t, err)
 	inv := inventory.New(selection, inventory.State{})
 	inv.Admit(first)
-	return new(inv.Census(gpu.Some(bus)))
+	return new(inv.Census(gpu.Some(bus), nil))
 }
 
 func TestGPUOnTheBusThatTheDriverLacksIsMissing(t *testing.T) {

@@ -60,6 +60,8 @@ type Observation struct {
 	Others []*Tracker
 	// SlotWidth is the most PCIe lanes that the port above the GPU has.
 	SlotWidth gpu.Num
+	// HearsKernelLog says that Xids are heard there, whatever the source does.
+	HearsKernelLog bool
 }
 
 // AddFault records that the GPU gave no reading. What its last one said is no longer known.
@@ -127,7 +129,7 @@ func (t *Tracker) AddReading(now time.Time, o *Observation, cfg *Config) {
 	}
 	t.Seen = true
 	t.Fault = gpu.NoFault
-	t.Listening = r.Listening
+	t.Listening = r.Listening || o.HearsKernelLog
 	t.MIG = r.MIG
 	t.Model = o.Device.Name
 	t.Latest = r.Values

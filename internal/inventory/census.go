@@ -18,6 +18,8 @@ type Census struct {
 	// Listed holds the bus ids of those that it has. Excluded counts those of them that are not selected.
 	Listed   []string
 	Excluded int
+	// LoggedLosses are like Unlisted, by the kernel log's account. They need not be on the bus any more.
+	LoggedLosses []string
 }
 
 // On returns what the bus says about an address. It is empty if the bus has no GPU there.
@@ -40,12 +42,21 @@ func (inv *Inventory) Devices() []gpu.Device {
 	return devices
 }
 
-// Census compares a scan of the bus with the GPUs that were seen.
-func (inv *Inventory) Census(bus gpu.Opt[[]gpu.BusGPU]) Census {
+// Census compares a scan of the bus, and the addresses at which the kernel log has lost a GPU, with the GPUs that
+// were seen.
+func (inv *Inventory) Census(bus gpu.Opt[[]gpu.BusGPU], loggedLosses []string) Census {
 	c := Census{Bus: bus, Listed: inv.BusIDs(), Excluded: len(inv.state.GPUs) - len(inv.Known())}
+	isUnlisted := func(busID string) bool {
+		return !slices.Contains(c.Listed, busID) && !c.On(busID).Foreign && inv.surelySelects(busID)
+	}
 	for _, g := range bus.V {
-		if !g.Foreign && !slices.Contains(c.Listed, g.BusID) && inv.surelySelects(g.BusID) {
+		if isUnlisted(g.BusID) {
 			c.Unlisted = append(c.Unlisted, g)
+		}
+	}
+	for _, busID := range loggedLosses {
+		if isUnlisted(busID) {
+			c.LoggedLosses = append(c.LoggedLosses, busID)
 		}
 	}
 	return c

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -86,7 +87,7 @@ func DefaultConfig() Config {
 		RootPath:   "/",
 		NVML:       NVMLConfig{CallTimeout: 5 * time.Second},
 		Kubernetes: KubernetesConfig{PodResourcesSocket: "/var/lib/kubelet/pod-resources/kubelet.sock"},
-		Health:     health.Config{GracePeriod: 5 * time.Minute},
+		Health:     health.Config{GracePeriod: 5 * time.Minute, KernelLog: "/dev/kmsg"},
 		XGPU: XGPUConfig{
 			HAMiDirs:            []string{"/usr/local/vgpu/containers", "/usr/local/vgpu/vgpu/containers", "/tmp/vgpu/containers"},
 			VolcanoMemoryFactor: 1,
@@ -125,6 +126,9 @@ func (c *Config) Check() error {
 	if dir := c.Slurm.JobMappingDir; dir != "" {
 		errs = append(errs, checkHostPath("slurm.job_mapping_dir", dir, "/var/run/gpu-jobs"))
 	}
+	if path := c.Health.KernelLog; path != "" {
+		errs = append(errs, checkHostPath("health.kernel_log", path, "/dev/kmsg"))
+	}
 	return errors.Join(append(errs, c.Kubernetes.check(), c.Health.Check())...)
 }
 
@@ -151,6 +155,14 @@ func (c *Config) host() host.Host { return host.Host{Root: c.RootPath} }
 
 // kubeletSocket is empty if the kubelet is not to be asked.
 func (c *Config) kubeletSocket() string { return c.onHost(c.Kubernetes.PodResourcesSocket) }
+
+// kernelLog is empty if the log is not to be read.
+func (c *Config) kernelLog() string {
+	if c.replays() || runtime.GOOS != "linux" {
+		return ""
+	}
+	return c.onHost(c.Health.KernelLog)
+}
 
 // onHost returns where a path of the host is. An empty path stays empty.
 func (c *Config) onHost(path string) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -19,6 +20,8 @@ const (
 	foldFor = 5 * time.Second
 	// maxChanges bounds the changes of health that wait for a slow pipeline. The oldest go first.
 	maxChanges = 4096
+	// maxFolded bounds the kinds of Xid and SXid that wait, each for any number of repeats. Further kinds are dropped.
+	maxFolded = 4096
 )
 
 // eventQueue holds events until they are taken. Adding never waits, and the queue does not grow with a storm.
@@ -31,12 +34,14 @@ type eventQueue struct {
 }
 
 type xidKey struct {
-	uuid     string
+	// device is a GPU's UUID or a switch's bus id.
+	device   string
 	instance gpu.Opt[int]
 	code     int
+	action   health.Action
 }
 
-// recentXid is an Xid that has come lately.
+// recentXid is an Xid or an SXid that has come lately.
 type recentXid struct {
 	// waiting holds the repeats since it was last taken, if any, and due is when they may go.
 	waiting *decide.Event
@@ -54,9 +59,12 @@ func (q *eventQueue) add(events []decide.Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, e := range events {
-		if e.Xid != nil {
-			q.addXid(e)
-		} else {
+		switch {
+		case e.Xid != nil:
+			q.addXid(xidKey{device: e.Device.UUID, instance: e.Xid.Instance, code: e.Xid.Code, action: e.Xid.Action}, e)
+		case e.SXid != nil:
+			q.addXid(xidKey{device: e.SXid.BusID, code: e.SXid.Code}, e)
+		default:
 			q.addChange(e)
 		}
 	}
@@ -73,14 +81,20 @@ func (q *eventQueue) addChange(e decide.Event) {
 	q.changes = append(q.changes, e)
 }
 
-func (q *eventQueue) addXid(e decide.Event) {
-	key := xidKey{uuid: e.Device.UUID, instance: e.Xid.Instance, code: e.Xid.Code}
+func (q *eventQueue) addXid(key xidKey, e decide.Event) {
 	if q.xids[key] == nil {
+		if len(q.xids) == maxFolded {
+			return
+		}
 		q.xids[key] = &recentXid{}
 	}
 	recent := q.xids[key]
 	if recent.waiting == nil {
 		recent.waiting = &e
+		return
+	}
+	if e.SXid != nil {
+		recent.waiting.SXid.Count += e.SXid.Count
 		return
 	}
 	folded := recent.waiting.Xid

@@ -89,6 +89,7 @@ func newNode(cfg *Config, options Options) *Node {
 	if n.gatherer.wantsWorkloads {
 		n.decider.Settings.ProcDir = n.gatherer.proc.Dir()
 	}
+	n.decider.Settings.KernelLog = cfg.kernelLog()
 	n.poller = newPoller(n, cfg)
 	return n
 }
@@ -96,6 +97,9 @@ func newNode(cfg *Config, options Options) *Node {
 func (n *Node) start() {
 	n.gatherer.start()
 	go n.poller.run(n.ctx)
+	if path := n.gatherer.cfg.kernelLog(); path != "" {
+		go n.followKernelLog(n.ctx, path)
+	}
 }
 
 // update hands an input to the decider. step must do nothing else.

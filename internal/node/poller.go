@@ -165,8 +165,7 @@ func (p *poller) poll(depth gpu.Depth) (settled bool) {
 
 func (p *poller) takeCensus(driverAnswers bool) {
 	bus := p.node.gatherer.busGPUs(p.polling, p.inventory.Devices(), driverAnswers)
-	census := p.inventory.Census(bus)
-	p.node.update(func(d *decide.Decider) { d.AddCensus(census) })
+	p.node.update(func(d *decide.Decider) { d.AddCensus(p.inventory.Census(bus, d.LoggedLosses())) })
 }
 
 // watchForPause interrupts the polls, which may be waiting for the driver.

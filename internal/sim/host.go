@@ -51,9 +51,10 @@ func (w *Workload) cgroup() string {
 func (n *Node) host() map[string]string {
 	s := &n.Scenario
 	files := map[string]string{
-		"proc/self/ns/pid": linkPrefix + "pid:[4026531836]",
-		"proc/stat":        fmt.Sprintln("btime", n.Booted().Unix()),
-		"etc/passwd":       fmt.Sprintf("root:x:0:0::/root:/bin/sh\n%s:x:%d:%d::/home:/bin/sh\n", UserName, UID, UID),
+		"proc/self/ns/pid":               linkPrefix + "pid:[4026531836]",
+		"proc/stat":                      fmt.Sprintln("btime", n.Booted().Unix()),
+		"proc/sys/kernel/random/boot_id": uuidOf(fmt.Sprint(n.Root, n.boots)) + "\n",
+		"etc/passwd":                     fmt.Sprintf("root:x:0:0::/root:/bin/sh\n%s:x:%d:%d::/home:/bin/sh\n", UserName, UID, UID),
 	}
 	if s.OwnPIDNamespace {
 		files["proc/self/ns/pid"] = linkPrefix + "pid:[4026532999]"

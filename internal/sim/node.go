@@ -30,9 +30,11 @@ type Node struct {
 	// hostFiles holds what was last written under Root.
 	hostFiles map[string]string
 	// births gives each process a start time of its own.
-	births  map[birth]int
-	born    int
-	kubelet kubeletServer
+	births map[birth]int
+	born   int
+	// boots and logged count the node's reboots, and the records of its kernel log.
+	boots, logged int
+	kubelet       kubeletServer
 	// playback is set on a node that replays a recording.
 	playback *playback
 }
@@ -94,6 +96,9 @@ func (n *Node) apply(now float64) error {
 		return err
 	}
 	if err := writeFile(filepath.Join(filepath.Dir(n.Library), "state"), state); err != nil {
+		return err
+	}
+	if err := n.Print(); err != nil {
 		return err
 	}
 	if err := n.kubelet.apply(n.Root, &n.Scenario); err != nil {

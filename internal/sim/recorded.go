@@ -46,7 +46,7 @@ func Replay(dir string, r *recording.Recording, speed float64) (*Node, error) {
 		return nil, errors.New("the recording holds no start of the driver, so there is nothing to replay")
 	}
 	n := newNode(dir, scenario)
-	if err := n.writeHost(n.host()); err != nil {
+	if err := errors.Join(n.writeHost(n.host()), n.Print()); err != nil {
 		return nil, err
 	}
 	socket, err := n.serve(replay.NewPlayer(r, speed))

@@ -230,7 +230,7 @@ func TestStormOfXidsIsCountedInFullAndReportedInFewRecords(t *testing.T) {
 
 func TestGPUThatSpoilsTheEventSetCostsOnlyItsOwnXids(t *testing.T) {
 	nodeGPUs := []sim.GPU{{Model: "h100"}, {Model: "h100", Faults: failing("nvmlDeviceRegisterEvents")}, {Model: "h100"}}
-	r := startWithLogs(t, sim.Scenario{GPUs: nodeGPUs}, "")
+	r := startWithLogs(t, sim.Scenario{GPUs: nodeGPUs}, `health: {kernel_log: ""}`)
 	assert.False(t, r.Settled().Has(r.GPU(1), ".health.issue", ".health.reason=fatal_xid"))
 	raise(r, 0, sim.Xid{Code: 13})
 	raise(r, 2, sim.Xid{Code: 31})

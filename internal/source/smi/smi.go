@@ -166,7 +166,7 @@ func (s *Source) take(r report) inventory.Listing {
 		result.Reading.Gaps = []gpu.Problem{{
 			Subject:  "source of " + d.UUID,
 			Severity: gpu.Note,
-			Cause:    d.String() + " is read through nvidia-smi, which gives no GPM, energy, NVLink, Xids or per-process compute",
+			Cause:    d.String() + " is read through nvidia-smi, which gives no GPM, energy, NVLink or per-process compute, and no Xids beyond the kernel log's",
 		}}
 		s.readAt[d.UUID] = now
 		listing.Found = append(listing.Found, d.UUID)
