@@ -101,6 +101,13 @@ func (in *Input[T]) Await(ctx context.Context) Answer[T] {
 	return answer
 }
 
+// Latest returns what the input has said so far, without waiting for a read that is running.
+func (in *Input[T]) Latest() Answer[T] {
+	r, answer := in.state()
+	answer.Late = r != nil
+	return answer
+}
+
 // Read returns the outcome of a read of its own, or ErrLate. It is for reads whose question differs each time.
 func (in *Input[T]) Read(ctx context.Context, get func() (T, error)) (T, error) {
 	for {

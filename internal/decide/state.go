@@ -13,12 +13,9 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
 )
 
-// Version is that of State. It goes up when a State of the version before would be misread.
-const Version = 1
-
-// State is all that decisions remember from one scrape to the next. It is plain data, and survives encoding/json.
+// State is all that decisions remember from one scrape to the next. It is plain data. Stored is the part that outlasts
+// the collector.
 type State struct {
-	Version int
 	// Start is when the node was first watched.
 	Start time.Time
 	// Status is the outcome of the last poll as a whole.
@@ -35,7 +32,8 @@ type State struct {
 	HeldEvents  []HeldEvent
 	KernelLog   KernelLog
 	// ClearedAt is when the operator last cleared the faults. Events from before no longer count.
-	ClearedAt time.Time
+	// ClearMark is the clear file's own time then, which may be another clock's.
+	ClearedAt, ClearMark time.Time
 
 	Accounts    account.State
 	Allocations allocation.State
@@ -60,7 +58,7 @@ type GPUState struct {
 
 // NewState returns the state of a node about which nothing is known yet.
 func NewState(now time.Time) State {
-	return State{Version: Version, Start: now, GPUs: map[string]*GPUState{}}
+	return State{Start: now, GPUs: map[string]*GPUState{}}
 }
 
 // Settings are the parts of the configuration that decisions rest on.

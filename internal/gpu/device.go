@@ -11,18 +11,20 @@ import (
 )
 
 // Device says which GPU this is. Only the UUID identifies it: indexes change across reboots and resets.
+// It is part of the stored format.
 type Device struct {
-	UUID         string
-	Index        int
-	Minor        Opt[int]
-	BusID        string
-	Name         string
-	Architecture string
-	Serial       string
-	Driver       string
-	Firmware     string
+	UUID         string   `json:"uuid"`
+	Index        int      `json:"index"`
+	Minor        Opt[int] `json:"minor"`
+	BusID        string   `json:"bus_id,omitzero"`
+	Name         string   `json:"name,omitzero"`
+	Architecture string   `json:"architecture,omitzero"`
+	Serial       string   `json:"serial,omitzero"`
+	Driver       string   `json:"driver,omitzero"`
+	Firmware     string   `json:"firmware,omitzero"`
 	// Product and Model follow from Name. Complete sets them.
-	Product, Model string
+	Product string `json:"product,omitzero"`
+	Model   string `json:"model,omitzero"`
 }
 
 // String names the GPU in messages.

@@ -27,6 +27,10 @@ type Config struct {
 	ExpectedGPUs int `mapstructure:"expected_gpus"`
 	// KernelLog is under the root path. Empty turns it off.
 	KernelLog string `mapstructure:"kernel_log"`
+	// StatusFile is where the receiver writes the verdict. It is not under the root path.
+	StatusFile string `mapstructure:"status_file"`
+	// ClearFile clears the faults that no reading would, each time that it is touched. It is not under the root path.
+	ClearFile string `mapstructure:"clear_file"`
 }
 
 // Ignores reports whether a reason is to be left out.

@@ -4,6 +4,7 @@
 package health
 
 import (
+	"maps"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
@@ -65,6 +66,13 @@ func (f Finding) next(now time.Time, holds bool, w wait, gracePeriod time.Durati
 
 // Findings holds the reasons about which there is evidence. Its zero value is ready for use.
 type Findings map[Reason]Finding
+
+// OfNote returns those that are faults, or on their way to one. A new reading would tell the rest.
+func (fs Findings) OfNote() Findings {
+	ofNote := maps.Clone(fs)
+	maps.DeleteFunc(ofNote, func(_ Reason, f Finding) bool { return !f.Active && !f.Holds && f.Lasted == 0 })
+	return ofNote
+}
 
 func (fs *Findings) update(now time.Time, reason Reason, evidence gpu.Opt[bool], w wait, gracePeriod time.Duration) {
 	if *fs == nil {

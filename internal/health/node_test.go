@@ -44,7 +44,7 @@ func censusOf(t *testing.T, include, exclude string, bus ...gpu.BusGPU) *invento
 	require.NoError(t, err)
 	selection.Exclude, err = inventory.ParseSelectors("exclude", []string{exclude})
 	require.NoError(t, err)
-	inv := inventory.New(selection, inventory.State{})
+	inv := inventory.New(selection)
 	inv.Admit(first)
 	return new(inv.Census(gpu.Some(bus), nil))
 }

@@ -37,6 +37,13 @@ func (n *Node) AddSXid(sxid SXid) {
 	n.FatalSXid.V.Time = sxid.Time
 }
 
+// Clear forgets the NVSwitches' errors up to a time.
+func (n *Node) Clear(at time.Time) {
+	if !n.FatalSXid.V.Time.After(at) {
+		n.FatalSXid = gpu.Opt[SXid]{}
+	}
+}
+
 func (n *Node) sxidIssue() Issue {
 	issue := Issue{Reason: fatalSXid, State: gpu.Failed, Active: n.FatalSXid.OK, Remedy: "Drain the node and reboot it"}
 	if issue.Active {

@@ -100,6 +100,15 @@ func (t *Tracker) addReset(at time.Time) {
 	}
 }
 
+// Clear forgets the events up to a time, and the links that the GPU has had. What a reading shows will come back.
+func (t *Tracker) Clear(at time.Time) {
+	if at.After(t.ResetAt) {
+		t.addReset(at)
+	}
+	t.MostLinks = 0
+	t.WidestLinks = nil
+}
+
 // AddDefunct takes the PIDs of the defunct processes that hold memory now. They are unknown without a whole list.
 func (t *Tracker) AddDefunct(now time.Time, pids gpu.Opt[[]int], cfg *Config) {
 	t.Leaks = gpu.When(pids.OK, false)

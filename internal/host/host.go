@@ -4,6 +4,7 @@
 package host
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"time"
@@ -43,6 +44,12 @@ func (h Host) SuspendedGPUs(others []string) map[string]bool {
 func (h Host) Suspended(busID string) bool {
 	state := readWord(h.deviceFile(busID, "power/runtime_status"))
 	return state == "suspended" || state == "suspending"
+}
+
+// BootID changes with each boot. A container's own /proc has the host's too, so that serves where the host's is absent.
+func (h Host) BootID() string {
+	const path = "/proc/sys/kernel/random/boot_id"
+	return cmp.Or(readWord(filepath.Join(h.Root, path)), readWord(path))
 }
 
 // BootTime is when the node was started, or zero if that cannot be read.

@@ -42,10 +42,13 @@ type Inventory struct {
 	suspended map[string]bool
 }
 
-// New returns an Inventory that goes on from a state, which may be empty.
-func New(selection Selection, state State) *Inventory {
-	return &Inventory{selection: selection, state: state.clone()}
+// New returns an Inventory that has seen no GPU.
+func New(selection Selection) *Inventory {
+	return &Inventory{selection: selection, state: State{GPUs: map[string]Entry{}}}
 }
+
+// Forget drops a GPU that is gone for good.
+func (inv *Inventory) Forget(uuid string) { delete(inv.state.GPUs, uuid) }
 
 // State returns a copy of what it remembers.
 func (inv *Inventory) State() State { return inv.state.clone() }

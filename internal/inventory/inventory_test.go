@@ -19,7 +19,7 @@ func device(index int) gpu.Device {
 }
 
 func knowing(count int) *inventory.Inventory {
-	inv := inventory.New(inventory.Selection{}, inventory.State{})
+	inv := inventory.New(inventory.Selection{})
 	for index := range count {
 		inv.Admit(device(index))
 	}
@@ -43,7 +43,7 @@ func TestGPUThatWasNeverSeenIsCountedUnlessItIsExcluded(t *testing.T) {
 	for index, fault := range []gpu.Fault{gpu.Lost, gpu.Denied, gpu.Lost} {
 		listing.Unidentified = append(listing.Unidentified, inventory.Unidentified{Position: gpu.Position{Index: gpu.Some(index)}, Fault: fault})
 	}
-	_, status := inventory.New(inventory.Selection{Exclude: exclude}, inventory.State{}).Reconcile(listing)
+	_, status := inventory.New(inventory.Selection{Exclude: exclude}).Reconcile(listing)
 	assert.Equal(t, []gpu.Health{gpu.Failed, gpu.Unknown}, status.Unidentified)
 	assert.Len(t, status.Problems, 2)
 }
@@ -60,11 +60,10 @@ func TestSelectionGoesByTheIndexThatAGPUFirstHad(t *testing.T) {
 	include, err := inventory.ParseSelectors("devices.include", []string{"1"})
 	require.NoError(t, err)
 	selection := inventory.Selection{Include: include}
-	before := inventory.New(selection, inventory.State{})
-	assert.True(t, before.Admit(device(1)))
-	assert.False(t, before.Admit(device(2)))
+	inv := inventory.New(selection)
+	assert.True(t, inv.Admit(device(1)))
+	assert.False(t, inv.Admit(device(2)))
 
-	after := inventory.New(selection, before.State())
-	assert.True(t, after.Admit(gpu.Device{UUID: "GPU-1", Index: 0}))
-	assert.False(t, after.Admit(gpu.Device{UUID: "GPU-2", Index: 1}))
+	assert.True(t, inv.Admit(gpu.Device{UUID: "GPU-1", Index: 0}))
+	assert.False(t, inv.Admit(gpu.Device{UUID: "GPU-2", Index: 1}))
 }

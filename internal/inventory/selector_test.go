@@ -24,7 +24,7 @@ var admitted = map[string]bool{
 	"2": false, "1:1": false, "2:2": false, "0001:3b:00.0": false,
 }
 
-func admits(s inventory.Selection) bool { return inventory.New(s, inventory.State{}).Admit(someGPU) }
+func admits(s inventory.Selection) bool { return inventory.New(s).Admit(someGPU) }
 
 func TestEachFormOfSelectorFindsItsGPU(t *testing.T) {
 	for text, want := range admitted {

@@ -114,9 +114,11 @@ func (c *Config) Check() error {
 	if c.NVML.CallTimeout < 100*time.Millisecond {
 		errs = append(errs, fmt.Errorf("nvml.call_timeout: %q is not a duration of at least 100ms, such as 5s", c.NVML.CallTimeout))
 	}
-	if path := c.NVML.PauseFile; path != "" && !isAbsolute(path) {
-		errs = append(errs, fmt.Errorf("nvml.pause_file: %q is not an absolute path, such as /run/otelcol-gpu/pause", path))
-	}
+	errs = append(errs,
+		checkOwnPath("nvml.pause_file", c.NVML.PauseFile, "/run/otelcol-gpu/pause"),
+		checkOwnPath("health.status_file", c.Health.StatusFile, "/run/otelcol-gpu/health.json"),
+		checkOwnPath("health.clear_file", c.Health.ClearFile, "/run/otelcol-gpu/clear"),
+	)
 	for _, dir := range c.XGPU.HAMiDirs {
 		errs = append(errs, checkHostPath("xgpu.hami_dirs", dir, "/usr/local/vgpu/containers"))
 	}
@@ -173,6 +175,14 @@ func (c *Config) onHost(path string) string {
 }
 
 func isAbsolute(path string) bool { return filepath.IsAbs(path) || strings.HasPrefix(path, "/") }
+
+// checkOwnPath is for a path that is not under the root path, and may be empty.
+func checkOwnPath(key, path, example string) error {
+	if path == "" || isAbsolute(path) {
+		return nil
+	}
+	return fmt.Errorf("%s: %q is not an absolute path, such as %s", key, path, example)
+}
 
 func checkHostPath(key, path, example string) error {
 	if isAbsolute(path) {

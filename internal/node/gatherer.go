@@ -59,6 +59,7 @@ type gatherer struct {
 	bus           deadline.Input[[]gpu.BusGPU]
 	busScanner    host.Bus
 	pauseFile     deadline.Input[bool]
+	clearFile     deadline.Input[time.Time]
 	kubeletFolder deadline.Input[bool]
 }
 
@@ -100,6 +101,7 @@ func newGatherer(cfg *Config, options Options) *gatherer {
 		suspended:     deadline.Input[map[string]bool]{Timeout: fileTimeout},
 		bus:           deadline.Input[[]gpu.BusGPU]{Timeout: fileTimeout},
 		pauseFile:     deadline.Input[bool]{Timeout: fileTimeout},
+		clearFile:     deadline.Input[time.Time]{Timeout: fileTimeout},
 		kubeletFolder: deadline.Input[bool]{Timeout: fileTimeout},
 	}
 	g.known.Store(&workload.Known{})
@@ -145,6 +147,22 @@ func (g *gatherer) paused(ctx context.Context) bool {
 		return g.pauseFile.Await(ctx).Value
 	}
 	return exists
+}
+
+// clearFileTouched returns when that was last touched, or zero if it is not there or does not answer.
+func (g *gatherer) clearFileTouched(ctx context.Context) time.Time {
+	path := g.cfg.Health.ClearFile
+	if path == "" {
+		return time.Time{}
+	}
+	touched, _ := g.clearFile.Read(ctx, func() (time.Time, error) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return time.Time{}, err
+		}
+		return info.ModTime(), nil
+	})
+	return touched
 }
 
 // suspendedGPUs says, by bus id, whether each GPU of the node is asleep. It is empty if that cannot be told.

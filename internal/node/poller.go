@@ -48,7 +48,7 @@ func newPoller(n *Node, cfg *Config) *poller {
 	p := &poller{
 		node:      n,
 		pauseFile: cfg.NVML.PauseFile,
-		inventory: inventory.New(selection, n.decider.State.Inventory),
+		inventory: inventory.New(selection),
 		requests:  make(chan chan<- struct{}, 1),
 		stopped:   make(chan struct{}),
 	}
@@ -147,6 +147,9 @@ func (p *poller) poll(depth gpu.Depth) (settled bool) {
 	if depth != gpu.Check {
 		p.inventory.SetSuspended(p.node.gatherer.suspendedGPUs(p.polling, p.inventory.BusIDs()))
 	}
+	if depth == gpu.Full {
+		p.clearIfAsked()
+	}
 	p.node.gatherer.beginPoll()
 	status := p.source.Poll(p.polling, depth)
 	if status.State != gpu.NodeOK || slices.Contains(status.Unidentified, gpu.Failed) {
@@ -161,6 +164,18 @@ func (p *poller) poll(depth gpu.Depth) (settled bool) {
 		p.node.announce(func(d *decide.Decider) []decide.Event { return d.EndPoll(time.Now(), status, known) })
 	}
 	return status.Settled
+}
+
+func (p *poller) clearIfAsked() {
+	touched := p.node.gatherer.clearFileTouched(p.polling)
+	if touched.IsZero() {
+		return
+	}
+	var cleared bool
+	p.node.update(func(d *decide.Decider) { cleared = d.Clear(time.Now(), touched, p.inventory) })
+	if cleared {
+		p.node.options.Logger.Info("The faults from before health.clear_file was touched are cleared", zap.Time("touched", touched))
+	}
 }
 
 func (p *poller) takeCensus(driverAnswers bool) {

@@ -40,6 +40,9 @@ func (g *gatherer) problems(ctx context.Context) []gpu.Problem {
 	if g.pauseFile.Stuck() {
 		problems = append(problems, stuck("pause file", "A pause cannot begin or end", g.cfg.NVML.PauseFile))
 	}
+	if g.clearFile.Stuck() {
+		problems = append(problems, stuck("clear file", "Faults cannot be cleared", g.cfg.Health.ClearFile))
+	}
 	if g.users.Stuck() {
 		problems = append(problems, gpu.Problem{
 			Subject: "user names",

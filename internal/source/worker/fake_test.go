@@ -81,7 +81,7 @@ func onFakeNode(t *testing.T, gpus int, test func(*fakeNode)) {
 		}
 		n.Supervisor = New(Config{
 			CallTimeout: callTimeout, Interval: interval, Wanted: gpu.Everything(),
-			Inventory: inventory.New(inventory.Selection{}, inventory.State{}), Host: host.Host{Root: t.TempDir()}, Sink: n, Logger: zap.NewNop(),
+			Inventory: inventory.New(inventory.Selection{}), Host: host.Host{Root: t.TempDir()}, Sink: n, Logger: zap.NewNop(),
 		})
 		n.launcher.spawn = n.spawn
 		assert.Equal(t, gpu.NodeOK, n.Poll(ctx, gpu.Full).State)

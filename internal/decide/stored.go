@@ -1,0 +1,138 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
+package decide
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+)
+
+// StoredVersion is that of the stored format. Keys can be added without raising it.
+const StoredVersion = 1
+
+// Stored is the part of State that outlasts the collector. Every later release must open it.
+type Stored struct {
+	Version int `json:"version"`
+	// BootID is that of the boot to which all of it belongs.
+	BootID    string          `json:"boot_id"`
+	ClearedAt time.Time       `json:"cleared_at,omitzero"`
+	ClearMark time.Time       `json:"clear_mark,omitzero"`
+	KernelLog StoredKernelLog `json:"kernel_log"`
+	Node      health.Node     `json:"node"`
+	GPUs      []StoredGPU     `json:"gpus"`
+}
+
+// StoredKernelLog has the like-named fields of KernelLog.
+type StoredKernelLog struct {
+	Cursor    gpu.LogCursor  `json:"cursor"`
+	ReadUntil time.Time      `json:"read_until,omitzero"`
+	Unclaimed []gpu.LogEntry `json:"unclaimed,omitzero"`
+}
+
+// StoredGPU is a GPU that has been seen since the boot, selected or not.
+type StoredGPU struct {
+	Device gpu.Device `json:"device"`
+	// FirstIndex and FirstMinor are the numbers by which it is selected.
+	FirstIndex int             `json:"first_index"`
+	FirstMinor gpu.Opt[int]    `json:"first_minor"`
+	Health     health.History  `json:"health,omitzero"`
+	Xids       health.XidTally `json:"xids,omitzero"`
+}
+
+// Save returns what ParseStored reads.
+func (d *Decider) Save(now time.Time, bootID string) ([]byte, error) {
+	state := &d.State
+	log := &state.KernelLog
+	stored := Stored{
+		Version:   StoredVersion,
+		BootID:    bootID,
+		ClearedAt: state.ClearedAt,
+		ClearMark: state.ClearMark,
+		KernelLog: StoredKernelLog{Cursor: log.Cursor, ReadUntil: log.ReadUntil, Unclaimed: log.Unclaimed},
+		Node:      state.Node,
+		GPUs:      d.storedGPUs(),
+	}
+	stored.Node.Findings = state.Node.Findings.OfNote()
+	if log.Following {
+		stored.KernelLog.ReadUntil = now
+	}
+	return json.Marshal(stored)
+}
+
+func (d *Decider) storedGPUs() []StoredGPU {
+	byUUID := map[string]StoredGPU{}
+	for uuid, entry := range d.State.Inventory.GPUs {
+		byUUID[uuid] = StoredGPU{Device: entry.Latest, FirstIndex: entry.First.Index, FirstMinor: entry.First.Minor}
+	}
+	for uuid, g := range d.State.GPUs {
+		stored, inInventory := byUUID[uuid]
+		if !inInventory { // Its first poll has not ended yet.
+			stored = StoredGPU{FirstIndex: g.Device.Index, FirstMinor: g.Device.Minor}
+		}
+		stored.Device = g.Device
+		stored.Health = g.Health.History
+		stored.Health.Findings = g.Health.Findings.OfNote()
+		stored.Xids = g.Xids
+		byUUID[uuid] = stored
+	}
+	return slices.SortedFunc(maps.Values(byUUID), func(a, b StoredGPU) int { return gpu.ByIndex(a.Device, b.Device) })
+}
+
+// ParseStored reads what any release up to this one has saved. Its errors are clauses that begin with "it".
+func ParseStored(data []byte) (*Stored, error) {
+	var header struct {
+		Version int `json:"version"`
+	}
+	if err := json.Unmarshal(data, &header); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	if header.Version > StoredVersion {
+		return nil, fmt.Errorf("it is of version %d, from a newer release, and this one reads up to version %d", header.Version, StoredVersion)
+	}
+
+	var stored Stored
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	lacksUUID := slices.ContainsFunc(stored.GPUs, func(g StoredGPU) bool { return g.Device.UUID == "" })
+	if stored.Version < 1 || stored.BootID == "" || lacksUUID {
+		return nil, errors.New("it is damaged: its version, its boot id or a GPU's UUID is missing")
+	}
+	return &stored, nil
+}
+
+// Restore goes on from a state of this boot, before any other input. Its faults have been announced already.
+// A GPU that had none has no verdict until it answers.
+func (d *Decider) Restore(now time.Time, stored *Stored, known *inventory.Inventory) {
+	state := &d.State
+	state.ClearedAt = stored.ClearedAt
+	state.ClearMark = stored.ClearMark
+	state.KernelLog = KernelLog{Cursor: stored.KernelLog.Cursor, ReadUntil: stored.KernelLog.ReadUntil, Unclaimed: stored.KernelLog.Unclaimed}
+	state.Node = stored.Node
+	state.NodeAnnounced = state.Node.Status(&d.Settings.Health, false)
+
+	for i := range stored.GPUs {
+		s := &stored.GPUs[i]
+		first := s.Device
+		first.Index = s.FirstIndex
+		first.Minor = s.FirstMinor
+		known.Admit(first)
+		if selected := known.Admit(s.Device); !selected {
+			continue
+		}
+		g := &GPUState{Device: s.Device, Health: health.Tracker{History: s.Health, Seen: true}, Xids: s.Xids}
+		g.Announced = g.Health.Status(&d.Settings.Health)
+		state.GPUs[s.Device.UUID] = g
+		state.Accounts.AddFault(now, s.Device)
+	}
+	state.Inventory = known.State()
+}

@@ -1,0 +1,130 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
+package decide_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
+)
+
+// restarted returns a node that goes on from what this one has saved.
+func (n *node) restarted(t *testing.T) *node {
+	saved, err := n.Save(n.now(), "boot")
+	require.NoError(t, err)
+	stored, err := decide.ParseStored(saved)
+	require.NoError(t, err)
+	next := newNode()
+	next.second = n.second
+	next.Restore(next.now(), stored, inventory.New(inventory.Selection{}))
+	return next
+}
+
+func failedNode() *node {
+	n := newNode()
+	for range 3 {
+		n.poll(n.reading())
+		n.scrape()
+	}
+	n.xid(fellOffBus)
+	n.scrape()
+	return n
+}
+
+func TestFaultIsKnownAtOnceAfterARestartAndIsNoNews(t *testing.T) {
+	n := failedNode().restarted(t)
+	assert.Equal(t, gpu.Failed, n.scrape().Verdict.State)
+	assert.Empty(t, n.poll(n.reading()))
+	s := n.scrape()
+	assert.Equal(t, gpu.Failed, s.GPUs[0].Health)
+	assert.Equal(t, 1, s.GPUs[0].Xids[0].Count)
+}
+
+func TestSoundGPUHasNoVerdictAfterARestartUntilItAnswers(t *testing.T) {
+	n := newNode()
+	n.poll(n.reading())
+	n = n.restarted(t)
+	assert.Equal(t, gpu.Unknown, n.health())
+	n.poll(n.reading())
+	assert.Equal(t, gpu.Healthy, n.health())
+}
+
+func TestResetWhileNoCollectorRanEndsTheFault(t *testing.T) {
+	n := failedNode().restarted(t)
+	r := n.reading()
+	r.Reading.Values.Set(gpu.EnergyTotal, 1)
+	events := n.poll(r)
+	require.Len(t, events, 1)
+	assert.Equal(t, gpu.Failed, events[0].Change.Previous)
+	assert.Equal(t, gpu.Healthy, n.health())
+}
+
+func TestTouchClearsTheFaultsBeforeItAndOnlyOnce(t *testing.T) {
+	known := inventory.New(inventory.Selection{})
+	for name, skew := range map[string]time.Duration{"same clock": 0, "clock that is ahead": time.Hour} {
+		n := failedNode()
+		touched := n.now().Add(skew)
+		assert.True(t, n.Clear(n.now(), touched, known), name)
+		n.poll(n.reading())
+		assert.Equal(t, gpu.Healthy, n.health(), name)
+
+		n.xid(fellOffBus)
+		n = n.restarted(t)
+		assert.False(t, n.Clear(n.now(), touched, known), name)
+		n.poll(n.reading())
+		assert.Equal(t, gpu.Failed, n.health(), name)
+	}
+}
+
+func TestStateThatCannotBeReadSaysWhy(t *testing.T) {
+	for data, want := range map[string]string{
+		``:                                  "it is damaged",
+		`{"version": 1, "boot_id": "b", "g`: "it is damaged",
+		`null`:                              "it is damaged",
+		`{"version": 1}`:                    "it is damaged",
+		`{"version": 1, "boot_id": "b", "gpus": 7}`:    "it is damaged",
+		`{"version": 1, "boot_id": "b", "gpus": [{}]}`: "it is damaged",
+		`{"version": 2, "gpus": "of another shape"}`:   "it is of version 2, from a newer release",
+	} {
+		_, err := decide.ParseStored([]byte(data))
+		assert.ErrorContains(t, err, want, data)
+	}
+}
+
+// The file is as its release wrote it, apart from the line breaks. It must never change.
+func TestVersion1OpensWhole(t *testing.T) {
+	data, err := os.ReadFile(fixture.Path(t, "testdata/stored/state-v1.json"))
+	require.NoError(t, err)
+	stored, err := decide.ParseStored(data)
+	require.NoError(t, err)
+	exclude, err := inventory.ParseSelectors("devices.exclude", []string{"3"})
+	require.NoError(t, err)
+	n := newNode()
+	n.Restore(n.now(), stored, inventory.New(inventory.Selection{Exclude: exclude}))
+
+	again, err := n.Save(n.now(), stored.BootID)
+	require.NoError(t, err)
+	assert.JSONEq(t, string(data), string(again))
+
+	reasons := map[int][]health.Reason{}
+	const ofNode = -1
+	for _, f := range n.scrape().Verdict.Faults {
+		index := ofNode
+		if f.Device.OK {
+			index = f.Device.V.Index
+		}
+		reasons[index] = append(reasons[index], f.Reason)
+	}
+	want := map[int][]health.Reason{ofNode: {"fatal_sxid", "gpu_missing"}, 0: {"reset_required", "fatal_xid"}, 1: {"lost"}}
+	assert.Equal(t, want, reasons)
+}
