@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
 
@@ -32,6 +33,8 @@ type Config struct {
 	ClusterName string `mapstructure:"cluster_name"`
 	// PointAttributes are the resource attributes that every data point repeats.
 	PointAttributes []string `mapstructure:"point_attributes"`
+	// Storage is the extension in which faults outlast the collector. Without one, nothing is stored.
+	Storage *component.ID `mapstructure:"storage"`
 
 	// Keeps callers to named fields, so that fields can be added.
 	_ struct{}

@@ -73,7 +73,7 @@ func (r *logsReceiver) collectWithoutScrapes() {
 func (r *logsReceiver) collect() {
 	ctx, cancel := context.WithTimeout(r.running, readingsTimeout(r.running, r.shared.cfg))
 	defer cancel()
-	snapshot := r.shared.node.Collect(ctx)
+	snapshot := r.shared.collect(ctx)
 	if snapshot == nil {
 		return
 	}

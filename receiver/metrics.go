@@ -76,7 +76,7 @@ func (r *metricsReceiver) Shutdown(ctx context.Context) error {
 func (r *metricsReceiver) scrape(ctx context.Context) (pmetric.Metrics, error) {
 	limited, cancel := context.WithTimeout(r.running, readingsTimeout(ctx, r.shared.cfg))
 	defer cancel()
-	snapshot := r.shared.node.Collect(limited)
+	snapshot := r.shared.collect(limited)
 	if snapshot == nil || r.running.Err() != nil {
 		return pmetric.NewMetrics(), nil
 	}

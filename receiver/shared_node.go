@@ -4,6 +4,7 @@
 package receiver
 
 import (
+	"context"
 	"sync"
 
 	"go.opentelemetry.io/collector/component"
@@ -12,6 +13,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/node"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/statusfile"
 )
 
 // sharedNode is the node that the metrics and logs receivers of one configuration share.
@@ -26,20 +28,30 @@ type sharedNode struct {
 	// devices is set where there is a metrics receiver.
 	devices deviceMetrics
 
+	// host is that of the receiver that started first.
+	host      component.Host
 	startOnce func() error
 	node      *node.Node
 	status    statusReporter
 	problems  *problemLog
+	// statusFile is nil if there is none.
+	statusFile *statusfile.Writer
 }
 
 func newSharedNode(settings otelreceiver.Settings, cfg *Config) *sharedNode {
 	s := &sharedNode{cfg: cfg, settings: settings, problems: newProblemLog(settings.Logger)}
 	s.startOnce = sync.OnceValue(s.startNode)
+	if path := cfg.Node.Health.StatusFile; path != "" {
+		s.statusFile = statusfile.NewWriter(path)
+	}
 	return s
 }
 
 func (s *sharedNode) start(host component.Host) error {
 	s.status.addHost(host)
+	if s.host == nil {
+		s.host = host
+	}
 	return s.startOnce()
 }
 
@@ -50,6 +62,9 @@ func (s *sharedNode) startNode() error {
 	}
 	options := s.nodeOptions()
 	options.Counters = telemetry{counters}
+	if s.cfg.Storage != nil {
+		options.OpenStore = newStoreOpener(s.host, *s.cfg.Storage, s.settings).open
+	}
 	s.node = node.Start(s.cfg.Node, options)
 	return nil
 }
@@ -74,6 +89,16 @@ func (s *sharedNode) close() {
 	if s.node != nil {
 		s.node.Close()
 	}
+}
+
+// collect takes a snapshot, and writes its verdict to the status file. It returns nil once the node is closed.
+func (s *sharedNode) collect(ctx context.Context) *decide.Snapshot {
+	snapshot := s.node.Collect(ctx)
+	if snapshot != nil && s.statusFile != nil {
+		status := statusfile.Of(snapshot, s.cfg.CollectionInterval)
+		snapshot.Problems = append(snapshot.Problems, s.statusFile.Write(ctx, status)...)
+	}
+	return snapshot
 }
 
 // reportProblems sets the component's status from a snapshot, and logs its new problems, except for errors, which it

@@ -33,10 +33,7 @@ func (n *Node) followKernelLog(ctx context.Context, path string) {
 			continue
 		}
 		n.update(func(d *decide.Decider) { d.LoseKernelLog(kernelLogProblem(err)) })
-		select {
-		case <-ctx.Done():
-		case <-time.After(reopenLogAfter):
-		}
+		sleep(ctx, reopenLogAfter)
 	}
 }
 

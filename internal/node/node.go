@@ -15,7 +15,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
 )
 
-// closeTimeout is how long Close waits for the source to let go of the driver.
+// closeTimeout is how long Close waits for the source to let go of the driver, and for the last save.
 const closeTimeout = 3 * time.Second
 
 // Options are what a node's user decides, beyond the configuration.
@@ -34,6 +34,8 @@ type Options struct {
 	Logger *zap.Logger
 	// Counters may be nil.
 	Counters Counters
+	// OpenStore, if set, gives the place in which faults outlast the collector.
+	OpenStore func(context.Context) (Store, error)
 	// Recorder, if set, is given every call to NVML.
 	Recorder *recording.Writer
 }
@@ -60,6 +62,7 @@ type Node struct {
 
 	gatherer *gatherer
 	poller   *poller
+	keeper   *keeper
 	events   *eventQueue
 
 	mu      sync.Mutex
@@ -91,15 +94,20 @@ func newNode(cfg *Config, options Options) *Node {
 	}
 	n.decider.Settings.KernelLog = cfg.kernelLog()
 	n.poller = newPoller(n, cfg)
+	n.keeper = newKeeper(n, cfg)
 	return n
 }
 
 func (n *Node) start() {
 	n.gatherer.start()
-	go n.poller.run(n.ctx)
-	if path := n.gatherer.cfg.kernelLog(); path != "" {
-		go n.followKernelLog(n.ctx, path)
-	}
+	go func() {
+		n.keeper.restore(n.ctx, n.poller.inventory)
+		go n.keeper.run(n.ctx)
+		if path := n.gatherer.cfg.kernelLog(); path != "" {
+			go n.followKernelLog(n.ctx, path)
+		}
+		n.poller.run(n.ctx)
+	}()
 }
 
 // update hands an input to the decider. step must do nothing else.
@@ -115,6 +123,9 @@ func (n *Node) announce(step func(*decide.Decider) []decide.Event) {
 		events := step(d)
 		if n.options.Events {
 			n.events.add(events)
+		}
+		if len(events) > 0 {
+			n.keeper.saveSoon()
 		}
 	})
 }
@@ -135,9 +146,11 @@ func (n *Node) Collect(ctx context.Context) *decide.Snapshot {
 	if n.ctx.Err() != nil {
 		return nil
 	}
+	scrape.Problems = append(scrape.Problems, n.keeper.problems()...)
 
 	var snapshot *decide.Snapshot
 	n.update(func(d *decide.Decider) { snapshot = d.EndInterval(time.Now(), scrape) })
+	n.keeper.saveSoon()
 	return snapshot
 }
 
@@ -157,10 +170,13 @@ func (n *Node) NextEvents(ctx context.Context) (decide.Identity, []decide.Event)
 // closeTimeout whatever else does.
 func (n *Node) Close() {
 	n.cancel()
+	closing, cancel := context.WithTimeout(context.Background(), closeTimeout)
+	defer cancel()
 	n.gatherer.providers.close()
 	select {
 	case <-n.poller.stopped:
-	case <-time.After(closeTimeout):
+	case <-closing.Done():
 		n.options.Logger.Warn("The GPUs' source does not stop, and is left behind")
 	}
+	n.keeper.awaitEnd(closing)
 }

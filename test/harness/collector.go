@@ -40,7 +40,8 @@ type Collector struct {
 	Arguments, Environment []string
 	// Extra is merged into the collector's configuration, whose exporter "otlp_http" sends to the test.
 	Extra string
-	// Files replace that configuration, apart from the receiver's. They find the test at $OTLP_ENDPOINT.
+	// Files replace that configuration, apart from the receiver's. They find the test at $OTLP_ENDPOINT, and keep
+	// their own files in the node's root.
 	Files []string
 	// Down makes the test refuse what is sent to it, and Slow makes it take this long to answer.
 	Down atomic.Bool
@@ -76,7 +77,8 @@ func (c *Collector) Start(config string) *Collector {
 	cmd := exec.CommandContext(context.Background(), c.Program, arguments...)
 	cmd.Stdout = &c.log
 	cmd.Stderr = &c.log
-	cmd.Env = slices.Concat(os.Environ(), []string{"OTLP_ENDPOINT=" + c.sink.URL}, c.Environment)
+	own := []string{"OTLP_ENDPOINT=" + c.sink.URL, "STATE_DIRECTORY=" + c.Root, "RUNTIME_DIRECTORY=" + c.Root}
+	cmd.Env = slices.Concat(os.Environ(), own, c.Environment)
 	require.NoError(c.t, cmd.Start())
 	exited := make(chan struct{})
 	c.Process = cmd.Process
