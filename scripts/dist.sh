@@ -2,10 +2,9 @@
 # Copyright The nvidiagpureceiver Authors
 # SPDX-License-Identifier: Apache-2.0
 
-# Writes a tarball for each architecture among the arguments, and their checksums. make dist sets LDFLAGS.
+# Writes a tarball for each architecture among the arguments, and their checksums. make dist sets LDFLAGS and VERSION.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-version=$(sed -n 's/^  version: //p' builder-config.yaml)
 out=$PWD/_build/dist
 declare -A compilers=([amd64]=x86_64-linux-gnu-gcc [arm64]=aarch64-linux-gnu-gcc)
 compilers[$(go env GOHOSTARCH)]=$(go env CC)
@@ -18,7 +17,7 @@ for arch; do
 done
 rm -rf "$out"
 for arch; do
-  name=otelcol-gpu_${version}_linux_$arch
+  name=otelcol-gpu_${VERSION}_linux_$arch
   mkdir -p "$out/$name"
   export CGO_ENABLED=1 GOOS=linux GOARCH=$arch CC=${compilers[$arch]}
   go -C _build/collector build -buildvcs=false -ldflags="$LDFLAGS" -o "$out/$name/otelcol-gpu" .

@@ -29,7 +29,11 @@ const (
 	misused
 )
 
+// version is set by make.
+var version = "(not built by make)"
+
 const usage = `Usage: gpu-doctor [--config FILE]... [--watch] [--output table|json|yaml] [--record FILE [--duration 1m]]
+       gpu-doctor check --help
 
 Shows the node's GPUs and workloads, then what is missing and why.
 Exits with 0 if every GPU is read and healthy, 1 if not, and 2 for a wrong command or configuration.
@@ -37,8 +41,8 @@ Exits with 0 if every GPU is read and healthy, 1 if not, and 2 for a wrong comma
 `
 
 type options struct {
-	configs  []string
-	receiver string
+	configOptions
+	version  bool
 	watch    bool
 	interval time.Duration
 	write    func(io.Writer, *report) error
@@ -56,6 +60,9 @@ func main() {
 
 // run returns the exit status.
 func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
+	if len(arguments) > 0 && arguments[0] == "check" {
+		return check(ctx, arguments[1:], out)
+	}
 	o, err := parseFlags(arguments, out)
 	if errors.Is(err, flag.ErrHelp) {
 		return healthy
@@ -63,6 +70,10 @@ func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 	if err != nil {
 		fmt.Fprintln(errs, "gpu-doctor:", err)
 		return misused
+	}
+	if o.version {
+		fmt.Fprintln(out, "gpu-doctor version", version)
+		return healthy
 	}
 	cfg, err := loadConfig(ctx, o.configs, o.receiver)
 	if err != nil {
@@ -82,33 +93,19 @@ func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 	return status
 }
 
-// parseFlags prints the usage and returns flag.ErrHelp if the arguments ask for help.
 func parseFlags(arguments []string, out io.Writer) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("gpu-doctor", flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.Func("config", "the collector's configuration `file`; several are merged, as the collector does", func(uri string) error {
-		o.configs = append(o.configs, uri)
-		return nil
-	})
-	flags.StringVar(&o.receiver, "receiver", "", "the receiver's `id`, where the configuration has several")
+	o.configOptions.addTo(flags)
+	flags.BoolVar(&o.version, "version", false, "print the version")
 	flags.BoolVar(&o.watch, "watch", false, "refresh until interrupted")
 	flags.DurationVar(&o.interval, "interval", time.Second, "how long to measure for")
 	flags.StringVar(&o.record, "record", "", "save the driver's raw answers in a `file`, for a bug report")
 	flags.DurationVar(&o.duration, "duration", 0, "how long to record for (default 1m)")
 	format := flags.String("output", "table", "the `format`: table, json or yaml")
 
-	err := flags.Parse(arguments)
-	if errors.Is(err, flag.ErrHelp) {
-		fmt.Fprint(out, usage)
-		flags.SetOutput(out)
-		flags.PrintDefaults()
-	}
-	if err != nil {
+	if err := parse(flags, arguments, usage, out); err != nil {
 		return o, err
-	}
-	if flags.NArg() > 0 {
-		return o, fmt.Errorf("%q is not a flag. A configuration goes after --config", flags.Arg(0))
 	}
 
 	o.write = writers[*format]

@@ -14,10 +14,14 @@ import (
 	"text/tabwriter"
 
 	"sigs.k8s.io/yaml"
+
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
 const (
 	barWidth = 10
+	// emptyGPUColumns keeps those columns aligned across the rows that lack them.
+	emptyGPUColumns = "\t\t\t\t\t\t"
 	// clearScreen moves the cursor to the top left and erases the terminal.
 	clearScreen = "\x1b[H\x1b[2J"
 )
@@ -27,6 +31,7 @@ const (
 	unscaled  = 1
 	toPercent = 100
 	toGiB     = 1.0 / (1 << 30)
+	toMHz     = 1e-6
 )
 
 var writers = map[string]func(io.Writer, *report) error{"table": writeTable, "json": writeJSON, "yaml": writeYAML}
@@ -59,11 +64,11 @@ func writeTable(out io.Writer, r *report) error {
 
 func table(r *report) string {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "%s: %s", r.Node, cmp.Or(string(r.State), "starting"))
+	fmt.Fprintf(&text, "%s: %s", r.Node, headline(r))
 	if len(r.GPUs) > 0 {
 		fmt.Fprintf(&text, ", driver %s\n\n", cmp.Or(r.GPUs[0].Driver, "unknown"))
 		w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(w, "GPU\tSTATE\tCOMPUTE\tMEMORY (GiB)\tSM\tTENSOR\tHELD\tPOWER\tTEMP")
+		fmt.Fprintln(w, "GPU\tSTATE\tCOMPUTE\tMEMORY (GiB)\tSM\tTENSOR\tHELD\tPOWER\tTEMP\tCLOCK (MHz)\tPCIE\tNVLINKS\tREASONS")
 		for i := range r.GPUs {
 			writeGPU(w, &r.GPUs[i])
 		}
@@ -80,6 +85,14 @@ func table(r *report) string {
 	return trimLines(text.String())
 }
 
+// headline is the verdict, or why the GPUs cannot be read.
+func headline(r *report) string {
+	if r.State == gpu.NodeOK {
+		return string(r.Health)
+	}
+	return cmp.Or(string(r.State), "starting")
+}
+
 // trimLines removes the spaces that empty cells leave at the ends of lines.
 func trimLines(text string) string {
 	var trimmed strings.Builder
@@ -94,17 +107,37 @@ func writeGPU(w io.Writer, g *gpuReport) {
 	name := strings.TrimPrefix(g.Name, "NVIDIA ")
 	power := figure("%.0f W", g.Watts, unscaled)
 	temperature := figure("%.0f C", g.Celsius, unscaled)
-	fmt.Fprintf(w, "%d %s\t%s\t%s\t%s\t%s\n", g.Index, name, g.State, g.columns(nil), power, temperature)
+	fmt.Fprintf(w, "%d %s\t%s\t%s\t%s\t%s\t%s\n", g.Index, name, g.State, g.columns(nil), power, temperature, g.healthColumns())
 
 	rest := g.Workloads
 	for _, in := range g.Instances {
-		fmt.Fprintf(w, "  MIG %d %s\t\t%s\t\t\n", in.ID, in.Profile, in.columns(nil))
+		fmt.Fprintf(w, "  MIG %d %s\t\t%s%s\n", in.ID, in.Profile, in.columns(nil), emptyGPUColumns)
 		var onInstance []workloadReport
 		onInstance, rest = splitByInstance(rest, in.ID)
 		writeWorkloads(w, "    ", onInstance)
 	}
 	// What is left is on the whole GPU, or on an instance that cannot be read.
 	writeWorkloads(w, "  ", rest)
+}
+
+// healthColumns shows the clock, the links and the reasons. A reason within its grace period is in brackets.
+func (g *gpuReport) healthColumns() string {
+	clock := figure("%.0f", g.Clock, toMHz)
+	if g.ClockLimit != nil {
+		clock += figure("/%.0f", g.ClockLimit, toMHz)
+	}
+	pcie := figure("gen%.0f", g.PCIeGeneration, unscaled)
+	if g.PCIeWidth != nil {
+		pcie += figure(" x%.0f", g.PCIeWidth, unscaled)
+	}
+	var reasons []string
+	for _, reason := range g.Reasons {
+		reasons = append(reasons, string(reason))
+	}
+	for _, reason := range g.Pending {
+		reasons = append(reasons, "("+string(reason)+")")
+	}
+	return strings.Join([]string{clock, pcie, figure("%.0f", g.NVLinksUp, unscaled), strings.Join(reasons, " ")}, "\t")
 }
 
 func splitByInstance(workloads []workloadReport, id int) (onInstance, rest []workloadReport) {
@@ -120,7 +153,7 @@ func splitByInstance(workloads []workloadReport, id int) (onInstance, rest []wor
 
 func writeWorkloads(w io.Writer, indent string, workloads []workloadReport) {
 	for _, load := range workloads {
-		fmt.Fprintf(w, "%s%.60s\t%s\t%s\t\t\n", indent, load.Name, load.Mode, load.columns(load.ComputeLimit))
+		fmt.Fprintf(w, "%s%.60s\t%s\t%s%s\n", indent, load.Name, load.Mode, load.columns(load.ComputeLimit), emptyGPUColumns)
 	}
 }
 

@@ -20,12 +20,16 @@ import (
 
 // report is what is printed, in any format. Shares run from 0 to 1, and what is not known is left out.
 type report struct {
-	Node     string        `json:"node"`
-	Time     time.Time     `json:"time"`
-	State    gpu.NodeState `json:"state,omitempty"`
-	Healthy  bool          `json:"healthy"`
-	GPUs     []gpuReport   `json:"gpus"`
-	Problems []problem     `json:"problems"`
+	Node    string        `json:"node"`
+	Time    time.Time     `json:"time"`
+	State   gpu.NodeState `json:"state,omitempty"`
+	Healthy bool          `json:"healthy"`
+	// Health, Reasons and MissingGPUs are the node's verdict, its own reasons and PCI addresses.
+	Health      gpu.Health      `json:"health"`
+	Reasons     []health.Reason `json:"reasons,omitempty"`
+	MissingGPUs []string        `json:"missing_gpus,omitempty"`
+	GPUs        []gpuReport     `json:"gpus"`
+	Problems    []problem       `json:"problems"`
 }
 
 // use is what a GPU, an instance and a workload have in common.
@@ -45,11 +49,18 @@ type gpuReport struct {
 	Driver  string          `json:"driver,omitempty"`
 	State   gpu.Health      `json:"state"`
 	Reasons []health.Reason `json:"reasons,omitempty"`
+	// Pending are the reasons that are within their grace period.
+	Pending []health.Reason `json:"pending_reasons,omitempty"`
 	use
-	Watts     *float64         `json:"power_watts,omitempty"`
-	Celsius   *float64         `json:"temperature_celsius,omitempty"`
-	Instances []instanceReport `json:"mig_instances,omitempty"`
-	Workloads []workloadReport `json:"workloads,omitempty"`
+	Watts          *float64         `json:"power_watts,omitempty"`
+	Celsius        *float64         `json:"temperature_celsius,omitempty"`
+	Clock          *float64         `json:"sm_clock_hertz,omitempty"`
+	ClockLimit     *float64         `json:"sm_clock_limit_hertz,omitempty"`
+	PCIeGeneration *float64         `json:"pcie_generation,omitempty"`
+	PCIeWidth      *float64         `json:"pcie_width,omitempty"`
+	NVLinksUp      *float64         `json:"nvlinks_up,omitempty"`
+	Instances      []instanceReport `json:"mig_instances,omitempty"`
+	Workloads      []workloadReport `json:"workloads,omitempty"`
 }
 
 type instanceReport struct {
@@ -94,6 +105,13 @@ func harmless(text string) string {
 func newReport(s *decide.Snapshot) *report {
 	r := &report{Node: harmless(s.Name), Time: s.Time, State: s.State, GPUs: []gpuReport{}, Problems: []problem{}}
 	r.Healthy = s.State == gpu.NodeOK && len(s.GPUs) > 0 && len(s.Unidentified) == 0
+	r.Health = s.Verdict.State
+	r.Reasons, _ = reasonsOf(s.Verdict.Issues)
+	r.MissingGPUs = s.Verdict.Missing
+	// A missing GPU is not read, however short a time it has been missing.
+	if slices.ContainsFunc(s.Verdict.Issues, func(issue health.Issue) bool { return issue.Active || issue.Pending }) {
+		r.Healthy = false
+	}
 	for i := range s.GPUs {
 		g := &s.GPUs[i]
 		r.GPUs = append(r.GPUs, newGPUReport(g))
@@ -117,6 +135,12 @@ func problemsOf(s *decide.Snapshot) []gpu.Problem {
 		if len(active) > 0 && g.Read {
 			cause := fmt.Sprintf("%s is %s: %s", g.Device, g.Health, health.Describe(active))
 			problems = append(problems, gpu.Problem{Severity: gpu.Error, Cause: cause, Remedy: active[0].Remedy})
+		}
+		for _, issue := range g.Issues {
+			if issue.Pending {
+				cause := fmt.Sprintf("%s is %s if this lasts for health.grace_period: %s", g.Device, issue.State, issue.Meaning)
+				problems = append(problems, gpu.Problem{Cause: cause, Remedy: issue.Remedy})
+			}
 		}
 	}
 	if s.State == gpu.Paused {
@@ -142,12 +166,15 @@ func newGPUReport(g *account.GPU) gpuReport {
 			MemoryLimit: known(g.Values[gpu.MemoryTotal]),
 			Held:        known(g.Held),
 		},
-		Watts:   known(g.Values[gpu.Power]),
-		Celsius: known(g.Values[gpu.Temperature]),
+		Watts:          known(g.Values[gpu.Power]),
+		Celsius:        known(g.Values[gpu.Temperature]),
+		Clock:          known(g.Values[gpu.SMClock]),
+		ClockLimit:     known(g.Values[gpu.SMClockLimit]),
+		PCIeGeneration: known(g.Values[gpu.PCIeGeneration]),
+		PCIeWidth:      known(g.Values[gpu.PCIeWidth]),
+		NVLinksUp:      known(g.Values[gpu.NVLinksUp]),
 	}
-	for _, issue := range (health.Status{Issues: g.Issues}).Active() {
-		r.Reasons = append(r.Reasons, issue.Reason)
-	}
+	r.Reasons, r.Pending = reasonsOf(g.Issues)
 	for i := range g.Instances {
 		r.Instances = append(r.Instances, newInstanceReport(&g.Instances[i]))
 	}
@@ -157,6 +184,17 @@ func newGPUReport(g *account.GPU) gpuReport {
 		}
 	}
 	return r
+}
+
+func reasonsOf(issues []health.Issue) (active, pending []health.Reason) {
+	for _, issue := range issues {
+		if issue.Active {
+			active = append(active, issue.Reason)
+		} else if issue.Pending {
+			pending = append(pending, issue.Reason)
+		}
+	}
+	return active, pending
 }
 
 func newInstanceReport(in *account.Instance) instanceReport {

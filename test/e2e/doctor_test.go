@@ -55,7 +55,7 @@ func TestTableShowsUseAgainstLimitsThenWhatIsMissing(t *testing.T) {
 	assert.Equal(t, 0, status)
 	words := strings.Join(strings.Fields(output), " ")
 	for _, want := range []string{
-		"0 Tesla T4 ok ███░░░░░░░ 30% █░░░░░░░░░ 2.0/16.0 - - 50% 28 W 41 C ml/a/main xgpu ██████░░░░ 30%/50% ███░░░░░░░ 2.0/8.0",
+		"0 Tesla T4 ok ███░░░░░░░ 30% █░░░░░░░░░ 2.0/16.0 - - 50% 28 W 41 C 1590/1590 gen3 x8 - ml/a/main xgpu ██████░░░░ 30%/50% ███░░░░░░░ 2.0/8.0",
 		"MIG 1 3g.40gb █████████░ 90% ███░░░░░░░ 10.0/40.0 90% 60% - job 7 researcher",
 		"set kubernetes.pod_resources_socket. note: GPU 0",
 		"has no GPM",
@@ -89,15 +89,35 @@ func TestExitStatusTellsUnhealthyFromHealthy(t *testing.T) {
 	t.Parallel()
 	forbidden := sim.GPU{Model: "h100", Faults: []sim.Fault{{Function: "*", Action: "error", Argument: 4}}}
 	for want, scenario := range map[string]sim.Scenario{
-		"is degraded: it is too hot to run at full speed. Check its cooling.": {GPUs: []sim.GPU{{Model: "h100", Values: map[string]float64{"throttle": 0x40}}}},
-		"GPU 1 cannot be identified":                                          {GPUs: []sim.GPU{{Model: "h100"}, {Model: "h100", Lost: true}}},
-		"GPU 1 may not be opened":                                             {GPUs: []sim.GPU{{Model: "h100"}, forbidden}},
-		"the nvidia kernel module is not":                                     {Driver: "none"},
+		"is degraded: a bad memory row will be replaced at its next reset. Reset it": {GPUs: []sim.GPU{{Model: "h100", Fields: []sim.Field{{ID: 144, Value: 1}}}}},
+		"the driver lacks the GPU at 0000:1b:00.0":                                   {GPUs: []sim.GPU{{Model: "h100"}, {Model: "h100", Absent: true}}},
+		"GPU 1 cannot be identified":                                                 {GPUs: []sim.GPU{{Model: "h100"}, {Model: "h100", Lost: true}}},
+		"GPU 1 may not be opened":                                                    {GPUs: []sim.GPU{{Model: "h100"}, forbidden}},
+		"the nvidia kernel module is not":                                            {Driver: "none"},
 	} {
 		status, output := doctor(t.Context(), t, scenario, "--interval=200ms")
 		assert.Equal(t, 1, status, output)
 		assert.Contains(t, output, want)
 	}
+}
+
+func TestOneThrottledSampleIsShownAndIsNoFault(t *testing.T) {
+	t.Parallel()
+	status, output := doctor(t.Context(), t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", Values: map[string]float64{"throttle": 0x40}}}})
+	assert.Equal(t, 0, status)
+	assert.Regexp(t, `gen5 x16 +18 +\(thermal_slowdown\)`, output)
+	assert.Contains(t, output, "is degraded if this lasts for health.grace_period: it is too hot")
+}
+
+func TestDoctorHasTheCollectorsVersion(t *testing.T) {
+	t.Parallel()
+	var versions []string
+	for _, program := range []string{"gpu-doctor", "otelcol-gpu"} {
+		printed, err := exec.CommandContext(t.Context(), fixture.Built(t, program), "--version").Output()
+		require.NoError(t, err)
+		versions = append(versions, strings.TrimPrefix(string(printed), program))
+	}
+	assert.Equal(t, versions[1], versions[0])
 }
 
 func TestTenantsTextCannotControlTheTerminal(t *testing.T) {

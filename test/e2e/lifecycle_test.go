@@ -102,7 +102,9 @@ func TestWhilePausedTheDriverIsClosedAndNothingFails(t *testing.T) {
 	// The operator does not wait for the pause to begin.
 	c.Write("pause", "")
 	c.Change(func(s *sim.Scenario) { s.GPUs[1].Lost = true })
-	assert.Len(t, c.Until("it is paused", paused).Points, 5)
+	for _, p := range c.Until("it is paused", paused).Points {
+		assert.Contains(t, []string{"nvidia.gpu.node.status", "nvidia.gpu.node.health.status", "nvidia.gpu.node.health.issue"}, p.Name)
+	}
 	assert.Empty(t, c.Workers())
 	c.Change(func(s *sim.Scenario) {
 		s.Driver = "590.48.01"
@@ -113,7 +115,8 @@ func TestWhilePausedTheDriverIsClosedAndNothingFails(t *testing.T) {
 
 	require.NoError(t, os.Remove(pause))
 	s := c.Until("it is read again", func(s harness.Scrape) bool { return !paused(s) && s.Has(c.GPU(0), ".busy.time") })
-	s.Expect(2, "node", ".node.device.count", "hw.state=ok")
+	s.Expect(1, c.GPU(1), "hw.status", "hw.state=ok")
+	s.Expect(1, c.GPU(0), "hw.status", "hw.state=failed") // Nothing has reset it.
 	s.Expect(1, c.GPU(0), ".info", "hw.driver_version=590.48.01")
 	s.Expect(80<<30, c.GPU(1)+"/gi1", ".mig.memory.limit")
 	assert.Equal(t, before.Select(c.GPU(0), ".busy.time")[0].Start, s.Select(c.GPU(0), ".busy.time")[0].Start)

@@ -58,7 +58,8 @@ func valuesOf(s harness.Scrape) map[string]float64 {
 	values := map[string]float64{}
 	for _, p := range s.Points {
 		resource := s.Resources[p.ID]
-		if resource["nvidia.gpu.workload.kind"] == "" && !p.Counter {
+		needsThePCIBus := p.Attributes.Has(".health.reason=gpu_missing") // A recording has none.
+		if resource["nvidia.gpu.workload.kind"] == "" && !p.Counter && !needsThePCIBus {
 			p.Attributes = maps.Clone(p.Attributes)
 			delete(p.Attributes, "hw.id")
 			delete(p.Attributes, "host.name")

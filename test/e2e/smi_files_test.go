@@ -77,11 +77,18 @@ func TestRealOutputGivesItsExpectedValues(t *testing.T) {
 	require.NotEmpty(t, files)
 	// The real captures are all of healthy GPUs.
 	ill := map[string][]string{"v13-mock-gpu-lost.xml": {"0 remap_failed", "0 ecc_uncorrected", "1 lost"}, "v13-mock-ecc.xml": {"0 remap_failed", "0 ecc_uncorrected"}}
+	// Without a grace period, a false alarm shows at once.
+	const config = `
+source: nvidia_smi
+nvidia_smi: {file: %q}
+health: {grace_period: 0s}
+metrics: {nvidia.gpu.process.memory.usage: {enabled: true}}`
 	for name, gpus := range files {
 		t.Run(name, func(t *testing.T) {
 			c := collector(t, sim.Scenario{})
-			s := c.Start(fmt.Sprintf("{source: nvidia_smi, nvidia_smi: {file: %q}, metrics: {nvidia.gpu.process.memory.usage: {enabled: true}}}",
-				fixture.External(t, "nvidia-smi/"+name))).Next()
+			c.Start(fmt.Sprintf(config, fixture.External(t, "nvidia-smi/"+name)))
+			c.Next() // GPUs are compared from the second reading on.
+			s := c.Next()
 			assert.Len(t, s.Select("", ".info"), len(gpus))
 			for index := range gpus {
 				gpus[index].check(t, s, index)
@@ -93,6 +100,7 @@ func TestRealOutputGivesItsExpectedValues(t *testing.T) {
 				}
 			}
 			assert.Equal(t, ill[name], issues)
+			assert.Equal(t, ill[name] != nil, s.Is(1, "node", nodeHealth, "hw.state=failed"))
 		})
 	}
 }

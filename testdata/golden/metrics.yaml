@@ -157,6 +157,78 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{device}'
+          - description: 1 while the node itself has this reason to fail, else 0. Absent where nothing could tell.
+            name: nvidia.gpu.node.health.issue
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: driver_down
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: fatal_sxid
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: gpu_missing
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            unit: "1"
+          - description: 1 for the worst state of the node and its GPUs, 0 for the others. Drain the node when it is failed. Absent while nothing has failed and some GPU's health is not known.
+            name: nvidia.gpu.node.health.status
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
+                        stringValue: degraded
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
+                        stringValue: failed
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "1"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.state
+                      value:
+                        stringValue: ok
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            unit: "1"
           - description: Always 1. Carries the node's most common GPU model; a tie goes to the lowest index.
             gauge:
               dataPoints:
@@ -877,7 +949,39 @@ resourceMetrics:
                         stringValue: GPU-00000000-c165-4000-8000-000000000000
                     - key: nvidia.gpu.health.reason
                       value:
+                        stringValue: memory_leaked
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
                         stringValue: nvlink_down
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: pcie_degraded
                     - key: nvidia.gpu.model
                       value:
                         stringValue: h100
@@ -990,6 +1094,22 @@ resourceMetrics:
                     - key: nvidia.gpu.health.reason
                       value:
                         stringValue: thermal_slowdown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: unreadable
                     - key: nvidia.gpu.model
                       value:
                         stringValue: h100
@@ -2394,6 +2514,38 @@ resourceMetrics:
                         stringValue: GPU-00000000-c165-4000-8000-000000000001
                     - key: nvidia.gpu.health.reason
                       value:
+                        stringValue: memory_leaked
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: pcie_degraded
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
                         stringValue: reboot_required
                     - key: nvidia.gpu.model
                       value:
@@ -2459,6 +2611,22 @@ resourceMetrics:
                     - key: nvidia.gpu.health.reason
                       value:
                         stringValue: thermal_slowdown
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asInt: "0"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.health.reason
+                      value:
+                        stringValue: unreadable
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4

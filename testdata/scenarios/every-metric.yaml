@@ -7,6 +7,7 @@ gpus:
     mig: [{id: 1, slices: 3}, {id: 5, slices: 2}]
   - model: t4
     values: {throttle: 0x40}
+    fields: [{id: 4, wide: true, value: 1}]
   - model: a100
     replicas: 4
 workloads:
