@@ -9,6 +9,10 @@ cd "$(dirname "$0")/.."
 configs=(--config deploy/collector/host.yaml --config "yaml:receivers::nvidia_gpu::collection_interval: 5s"
   --config "yaml:service::telemetry::logs::level: warn")
 simulator=()
+# A trial must not touch the faults and the status file of an installed collector.
+export STATE_DIRECTORY=$PWD/_build/run RUNTIME_DIRECTORY=$PWD/_build/run
+rm -rf "$STATE_DIRECTORY"
+mkdir "$STATE_DIRECTORY"
 
 node=$PWD/_build/simulated-node
 on_node() {

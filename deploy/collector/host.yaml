@@ -3,6 +3,17 @@ receivers:
   nvidia_gpu:
     cluster_name: ${env:CLUSTER_NAME:-}
     nvml: {pause_file: /run/otelcol-gpu/pause}
+    health:
+      status_file: ${env:RUNTIME_DIRECTORY:-/run/otelcol-gpu}/health.json
+      clear_file: ${env:RUNTIME_DIRECTORY:-/run/otelcol-gpu}/clear
+    storage: file_storage
+
+extensions:
+  file_storage:
+    directory: ${env:STATE_DIRECTORY:-/var/tmp}
+    # A power cut must not damage its files, and one that is damaged all the same is moved away.
+    fsync: true
+    recreate: true
 
 exporters:
   prometheus:
@@ -10,6 +21,7 @@ exporters:
     without_scope_info: true
 
 service:
+  extensions: [file_storage]
   telemetry:
     metrics: {level: none}
   pipelines:

@@ -1,6 +1,7 @@
 # Fewer metrics, for large fleets. What is left feeds every alert, and the rules for capacity, cost and autoscaling.
 receivers:
   nvidia_gpu:
+    storage: file_storage
     metrics:
       hw.energy: {enabled: false}
       hw.errors: {enabled: false}
@@ -68,12 +69,20 @@ receivers:
       nvidia.gpu.xgpu.policy: {enabled: false}
       nvidia.gpu.xid.last: {enabled: false}
 
+extensions:
+  file_storage:
+    directory: ${env:STATE_DIRECTORY:-/var/tmp}
+    # A power cut must not damage its files, and one that is damaged all the same is moved away.
+    fsync: true
+    recreate: true
+
 exporters:
   prometheus:
     endpoint: ${env:LISTEN_ADDRESS:-127.0.0.1}:${env:PORT:-9464}
     without_scope_info: true
 
 service:
+  extensions: [file_storage]
   telemetry:
     metrics: {level: none}
   pipelines:

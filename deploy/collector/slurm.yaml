@@ -3,7 +3,18 @@ receivers:
   nvidia_gpu:
     cluster_name: ${env:CLUSTER_NAME:-}
     nvml: {pause_file: /run/otelcol-gpu/pause}
+    health:
+      status_file: ${env:RUNTIME_DIRECTORY:-/run/otelcol-gpu}/health.json
+      clear_file: ${env:RUNTIME_DIRECTORY:-/run/otelcol-gpu}/clear
+    storage: file_storage
     read_environ: true
+
+extensions:
+  file_storage:
+    directory: ${env:STATE_DIRECTORY:-/var/tmp}
+    # A power cut must not damage its files, and one that is damaged all the same is moved away.
+    fsync: true
+    recreate: true
 
 exporters:
   prometheus:
@@ -11,6 +22,7 @@ exporters:
     without_scope_info: true
 
 service:
+  extensions: [file_storage]
   telemetry:
     metrics: {level: none}
   pipelines:

@@ -1,7 +1,8 @@
 # Metrics and events to any OTLP/HTTP backend at $OTLP_ENDPOINT, through a queue on disk that outlasts outages and
 # restarts. There is no batch processor, because what waits in one is lost in a crash.
 receivers:
-  nvidia_gpu: {}
+  nvidia_gpu:
+    storage: file_storage
 
 extensions:
   file_storage:

@@ -38,6 +38,7 @@ spec:
             - {name: CLUSTER_NAME, value: ""}
             # The page is open to the cluster's network, so that Prometheus can scrape it.
             - {name: LISTEN_ADDRESS, value: 0.0.0.0}
+            - {name: STATE_DIRECTORY, value: /var/lib/otelcol-gpu}
             # Every GPU, without holding any, and of the driver only NVML.
             - {name: NVIDIA_VISIBLE_DEVICES, value: all}
             - {name: NVIDIA_DRIVER_CAPABILITIES, value: utility}
@@ -51,7 +52,8 @@ spec:
           securityContext:
             # Root owns the kubelet's socket and log folders. It needs no capability to open them.
             runAsUser: 0
-            capabilities: {drop: [ALL]}
+            # SYSLOG is for the kernel log, which alone has the worst Xids.
+            capabilities: {drop: [ALL], add: [SYSLOG]}
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             seccompProfile: {type: RuntimeDefault}
@@ -60,7 +62,8 @@ spec:
             - {name: pod-resources, mountPath: /var/lib/kubelet/pod-resources, readOnly: true}
             - {name: pod-logs, mountPath: /var/log/pods, readOnly: true}
             - {name: container-logs, mountPath: /var/log/containers, readOnly: true}
-            - {name: pause, mountPath: /run/otelcol-gpu, readOnly: true}
+            - {name: kernel-log, mountPath: /dev/kmsg, readOnly: true}
+            - {name: pause, mountPath: /run/otelcol-gpu}
             - {name: queue, mountPath: /var/lib/otelcol-gpu}
       volumes:
         - {name: config, configMap: {name: otelcol-gpu}}
@@ -69,7 +72,9 @@ spec:
         # Names of pods and containers, also while the API server is away. They are only listed.
         - {name: pod-logs, hostPath: {path: /var/log/pods, type: Directory}}
         - {name: container-logs, hostPath: {path: /var/log/containers, type: Directory}}
-        # Where the node's operator puts the pause file before a reset.
+        # The runtime refuses to open it, and the collector then reads the same log through syslog(2).
+        - {name: kernel-log, hostPath: {path: /dev/kmsg, type: CharDevice}}
+        # Where the node's operator puts the pause and clear files, and finds the status file.
         - {name: pause, hostPath: {path: /run/otelcol-gpu, type: DirectoryOrCreate}}
-        # The queue of to-otlp.yaml. It outlasts a restart of the container, but not the pod.
-        - {name: queue, emptyDir: {sizeLimit: 1Gi}}
+        # The stored faults and the queue of to-otlp.yaml, which outlast the pod.
+        - {name: queue, hostPath: {path: /var/lib/otelcol-gpu, type: DirectoryOrCreate}}

@@ -13,4 +13,4 @@ spec:
           env: [{name: NVIDIA_MIG_MONITOR_DEVICES, value: all}]
           securityContext:
             allowPrivilegeEscalation: true
-            capabilities: {add: [SYS_ADMIN]}
+            capabilities: {add: [SYSLOG, SYS_ADMIN]}

@@ -2,12 +2,19 @@ groups:
   - name: nvidia-gpu-alerts
     rules:
       - alert: GPUFailed
-        expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason=~"lost|stuck|crashed|reboot_required|reset_required|remap_failed|sram_threshold|fabric_not_ready"} == 1
+        expr: nvidia_gpu_health_issue{nvidia_gpu_health_reason=~"lost|stuck|crashed|reboot_required|reset_required|remap_failed|sram_threshold|unreadable|fabric_not_ready"} == 1
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} has failed: {{ $labels.nvidia_gpu_health_reason }}"
           action: "Drain the node. Reset the GPU, or reboot if it is lost or the driver says so. Replace it if a remap failed or its SRAM is worn. For the fabric, check Fabric Manager."
+      # These reasons have had their grace period already.
+      - alert: GPUNodeFailed
+        expr: nvidia_gpu_node_health_issue == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.host_name }} has failed: {{ $labels.nvidia_gpu_health_reason }}"
+          action: "Drain the node and reboot it. gpu-doctor there gives the address of a missing GPU or a failed NVSwitch, or says why the driver is down."
       # It was dead before the collector started, so it has no series of its own.
       - alert: GPUUnidentified
         expr: nvidia_gpu_node_device_count{hw_state="failed", nvidia_gpu_model=""} > 0
@@ -39,7 +46,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.hw_id }} on {{ $labels.host_name }} is degraded: {{ $labels.nvidia_gpu_health_reason }}"
-          action: "For a slowdown, check its cooling and power. For the fabric, check Fabric Manager. Otherwise reset it when it is idle."
+          action: "For a slowdown or a low clock, check its cooling and power. For the fabric, check Fabric Manager. For PCIe, reboot, then reseat it. For leaked memory, end the defunct process's parent. Otherwise reset it when it is idle."
       - alert: GPUNodeCannotReadGPUs
         expr: nvidia_gpu_node_status{nvidia_gpu_node_state=~"no_driver|no_gpu"} == 1
         for: 10m

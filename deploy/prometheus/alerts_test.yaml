@@ -30,6 +30,43 @@ tests:
         exp_samples:
           - {labels: '{host_name="a", hw_id="4"}', value: 1}
 
+  - name: an unreadable GPU has failed, and a slow link, a low clock and leaked memory degrade one
+    interval: 1m
+    input_series:
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="1", nvidia_gpu_health_reason="unreadable"}', values: '1x20'}
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="2", nvidia_gpu_health_reason="sram_threshold"}', values: '1x20'}
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="3", nvidia_gpu_health_reason="fabric_not_ready"}', values: '1x20'}
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="4", nvidia_gpu_health_reason="pcie_degraded"}', values: '1x20'}
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="4", nvidia_gpu_health_reason="clock_low"}', values: '1x20'}
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="4", nvidia_gpu_health_reason="memory_leaked"}', values: '1x20'}
+      - {series: 'nvidia_gpu_health_issue{job="c", host_name="a", hw_id="4", nvidia_gpu_health_reason="unreadable"}', values: '0x20'}
+      - {series: 'hw_status{job="c", host_name="a", hw_id="4", hw_type="gpu", hw_state="degraded"}', values: '1x20'}
+    promql_expr_test:
+      - expr: count by (alertname, nvidia_gpu_health_reason) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="GPUFailed", nvidia_gpu_health_reason="unreadable"}', value: 1}
+          - {labels: '{alertname="GPUFailed", nvidia_gpu_health_reason="sram_threshold"}', value: 1}
+          - {labels: '{alertname="GPUFailed", nvidia_gpu_health_reason="fabric_not_ready"}', value: 1}
+          - {labels: '{alertname="GPUDegraded", nvidia_gpu_health_reason="pcie_degraded"}', value: 1}
+          - {labels: '{alertname="GPUDegraded", nvidia_gpu_health_reason="clock_low"}', value: 1}
+          - {labels: '{alertname="GPUDegraded", nvidia_gpu_health_reason="memory_leaked"}', value: 1}
+
+  - name: each of a node's own reasons pages at once
+    interval: 1m
+    input_series:
+      - {series: 'nvidia_gpu_node_health_issue{job="c", host_name="a", nvidia_gpu_health_reason="gpu_missing"}', values: '0 1'}
+      - {series: 'nvidia_gpu_node_health_issue{job="c", host_name="b", nvidia_gpu_health_reason="driver_down"}', values: '0 1'}
+      - {series: 'nvidia_gpu_node_health_issue{job="c", host_name="c", nvidia_gpu_health_reason="fatal_sxid"}', values: '0 1'}
+      - {series: 'nvidia_gpu_node_health_issue{job="c", host_name="d", nvidia_gpu_health_reason="fatal_sxid"}', values: '0 0'}
+    promql_expr_test:
+      - expr: count by (host_name) (ALERTS{alertname="GPUNodeFailed", alertstate="firing"})
+        eval_time: 1m
+        exp_samples:
+          - {labels: '{host_name="a"}', value: 1}
+          - {labels: '{host_name="b"}', value: 1}
+          - {labels: '{host_name="c"}', value: 1}
+
   - name: a node is silent within three intervals, and not after one lost scrape
     interval: 15s
     input_series:
