@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [integration, kubernetes, bench, slow]
+  build-tags: [integration, kubernetes, slurm, bench, slow]
   timeout: 20m
 
 linters:

@@ -2,16 +2,17 @@
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
 MODULE := github.com/otel-gpu/nvidiagpureceiver
+VERSION := $(shell sed -n 's/^  version: //p' builder-config.yaml)
 BUILD := $(CURDIR)/_build
 TOOL := go tool -modfile=internal/tools/go.mod
 # NVML's symbols are resolved when they are first called. With eager binding the collector dies before main.
-LDFLAGS := -s -w -extldflags=-Wl,-z,lazy
+LDFLAGS := -s -w -extldflags=-Wl,-z,lazy -X main.version=$(VERSION)
 
 ARCHES ?= amd64 arm64
 # Users import the first. The others keep the libraries of tests and dashboards out of it.
 MODULES := . test internal/deploygen
 
-.PHONY: build run replay dist test test-slow test-integration test-kubernetes bench gpu-check golden release-names generate check-generated check-portable lint clean
+.PHONY: build run replay dist test test-slow test-integration test-kubernetes test-slurm bench gpu-check golden release-names generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
@@ -31,7 +32,7 @@ replay: build
 	scripts/run.sh "$${RECORDING:?name the file: make replay RECORDING=FILE}"
 
 dist: $(BUILD)/collector/go.sum
-	LDFLAGS='$(LDFLAGS)' scripts/dist.sh $(ARCHES)
+	LDFLAGS='$(LDFLAGS)' VERSION=$(VERSION) scripts/dist.sh $(ARCHES)
 
 test: build
 	go test -C test -race -parallel 12 $(MODULE)/...
@@ -45,6 +46,9 @@ test-integration: build check-portable $(BUILD)/tools/prometheus
 
 test-kubernetes: build
 	scripts/test-kubernetes.sh
+
+test-slurm: build
+	scripts/test-slurm.sh
 
 bench: build
 	go test -C test -tags bench -count=1 -timeout 2h -v ./bench -library='$(abspath $(LIBRARY))' -peer='$(abspath $(PEER))' $(ARGS)
@@ -79,7 +83,7 @@ check-portable: $(BUILD)/collector/go.sum
 
 lint: $(BUILD)/tools/golangci-lint
 	for module in $(MODULES); do \
-	  (cd $$module && go vet -tags integration,kubernetes,bench,slow ./... && $< run) || exit; \
+	  (cd $$module && go vet -tags integration,kubernetes,slurm,bench,slow ./... && $< run) || exit; \
 	done
 
 $(BUILD)/tools/prometheus: internal/tools/prometheus/go.mod
