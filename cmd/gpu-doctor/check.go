@@ -77,7 +77,7 @@ func check(ctx context.Context, arguments []string, out io.Writer) int {
 func parseCheckFlags(arguments []string, out io.Writer) (checkOptions, error) {
 	var o checkOptions
 	flags := flag.NewFlagSet("gpu-doctor check", flag.ContinueOnError)
-	o.configOptions.addTo(flags)
+	o.addTo(flags)
 	flags.Func("status-file", "judge from the collector's health.status_file, and leave the driver alone", func(path string) error {
 		o.statusFile = path
 		if path == "" {

@@ -96,7 +96,7 @@ func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 func parseFlags(arguments []string, out io.Writer) (options, error) {
 	var o options
 	flags := flag.NewFlagSet("gpu-doctor", flag.ContinueOnError)
-	o.configOptions.addTo(flags)
+	o.addTo(flags)
 	flags.BoolVar(&o.version, "version", false, "print the version")
 	flags.BoolVar(&o.watch, "watch", false, "refresh until interrupted")
 	flags.DurationVar(&o.interval, "interval", time.Second, "how long to measure for")
