@@ -235,3 +235,27 @@ func TestThisMachinesLogEndsAtTheSameRecordByBothWays(t *testing.T) {
 		return deviceEnd == syscallEnd
 	}, time.Minute, 10*time.Millisecond)
 }
+
+func TestLinesThatKeepComingHoldNoXidBack(t *testing.T) {
+	device, kernel, err := os.Pipe()
+	require.NoError(t, err)
+	defer device.Close()
+	l := newListener("")
+	var running sync.WaitGroup
+	running.Go(func() { _ = l.followRecords(t.Context(), device) }) // It ends when the pipe is closed.
+
+	sequence := 0
+	for _, code := range []int{79, 119} { // The first is part of the backlog.
+		sequence++
+		fmt.Fprint(kernel, kmsg(sequence, xid(code)))
+		require.Eventually(t, func() bool {
+			sequence++
+			fmt.Fprint(kernel, kmsg(sequence, "a packet was dropped"))
+			l.mu.Lock()
+			defer l.mu.Unlock()
+			return l.counts[code] == 1
+		}, 5*time.Second, 10*time.Millisecond)
+	}
+	require.NoError(t, errors.Join(device.Close(), kernel.Close()))
+	running.Wait()
+}

@@ -23,6 +23,8 @@ const (
 	maxLine = 16 << 10
 	// quietAfter is how long the device is waited for before what has come so far is passed on.
 	quietAfter = 50 * time.Millisecond
+	// backlogTakes is the longest that the device's backlog takes to read. A log that never falls quiet is live by then.
+	backlogTakes = 2 * time.Second
 	// growthEvery is how often a plain file is looked at.
 	growthEvery = 250 * time.Millisecond
 )
@@ -37,11 +39,13 @@ type recordReader struct {
 	// resumeAfter is the cursor from before the file was opened.
 	resumeAfter          gpu.LogCursor
 	anyRecord, anyOthers bool
+	// batchBegan is when the log was opened, or the first record came that has not been passed on.
+	batchBegan time.Time
 }
 
 // followRecords returns nil if the file has been replaced, and should be opened again.
 func (f *Follower) followRecords(ctx context.Context, file *os.File) error {
-	r := recordReader{Follower: f, file: file, lines: bufio.NewReaderSize(file, maxLine), resumeAfter: f.Cursor}
+	r := recordReader{Follower: f, file: file, lines: bufio.NewReaderSize(file, maxLine), resumeAfter: f.Cursor, batchBegan: time.Now()}
 	for ctx.Err() == nil {
 		err := r.readLine()
 		switch {
@@ -66,12 +70,20 @@ func (f *Follower) followRecords(ctx context.Context, file *os.File) error {
 	return ctx.Err()
 }
 
-func (r *recordReader) readLine() error {
-	var deadline time.Time
-	if r.records > 0 || !r.batch.CaughtUp {
-		deadline = time.Now().Add(quietAfter)
+// deadline is when to stop waiting for a line, and pass on what has come. It is zero if nothing has.
+func (r *recordReader) deadline() time.Time {
+	switch {
+	case !r.batch.CaughtUp:
+		return time.Now().Add(min(quietAfter, backlogTakes-time.Since(r.batchBegan)))
+	case r.records > 0:
+		return r.batchBegan.Add(quietAfter)
+	default:
+		return time.Time{}
 	}
-	_ = r.file.SetReadDeadline(deadline) // A plain file has none, and never waits.
+}
+
+func (r *recordReader) readLine() error {
+	_ = r.file.SetReadDeadline(r.deadline()) // A plain file has none, and never waits.
 
 	piece, err := r.lines.ReadSlice('\n')
 	if len(r.partial) < maxLine {
@@ -94,6 +106,9 @@ func (r *recordReader) takeLine(line string) {
 		return
 	}
 	r.anyRecord = true
+	if r.batch.CaughtUp && r.records == 0 {
+		r.batchBegan = time.Now()
+	}
 	if r.batch.CaughtUp || !r.wasRead(&parsed) {
 		r.take(&parsed)
 	}
