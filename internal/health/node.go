@@ -88,7 +88,8 @@ func driverIsDown(e *nodeExamination) gpu.Opt[bool] {
 		onBus = onBus || !g.Foreign
 		moduleWorks = moduleWorks || g.Bound && g.Described
 	}
-	hasGPUs := onBus || e.cfg.ExpectedGPUs > 0 || len(e.Present)+len(e.Lost) > 0
+	isStillOurs := func(d gpu.Device) bool { return !e.Census.On(d.BusID).Foreign }
+	hasGPUs := onBus || e.cfg.ExpectedGPUs > 0 || slices.ContainsFunc(slices.Concat(e.Present, e.Lost), isStillOurs)
 	moduleIsAbsent := e.Status.State == gpu.NoDriver && e.Census.Bus.OK && !moduleWorks
 	blamed := slices.ContainsFunc(e.Status.Problems, func(p gpu.Problem) bool { return p.BlamesDriver })
 	return gpu.When(hasGPUs && (e.Status.State == gpu.Stalled || moduleIsAbsent || blamed), true)

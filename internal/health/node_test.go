@@ -49,6 +49,12 @@ func censusOf(t *testing.T, include, exclude string, bus ...gpu.BusGPU) *invento
 	return new(inv.Census(gpu.Some(bus), nil))
 }
 
+func TestNodeWhoseGPUsWereAllGivenToVirtualMachinesNeedsNoDriver(t *testing.T) {
+	census := censusOf(t, "", "", gpu.BusGPU{BusID: firstBusID, Foreign: true})
+	_, reasons := judgeNode(t, &health.NodeObservation{Status: gpu.Status{State: gpu.NoDriver}, Census: census, Present: []gpu.Device{first}}, health.Config{})
+	assert.Empty(t, reasons)
+}
+
 func TestGPUOnTheBusThatTheDriverLacksIsMissing(t *testing.T) {
 	bound := gpu.BusGPU{Product: "h100", Bound: true}
 	for name, c := range map[string]struct {

@@ -120,7 +120,7 @@ func (h Host) addDriver(g *gpu.BusGPU, address string) {
 
 // describeUnlisted looks for a harmless reason why NVML lacks a GPU, and returns its minor number.
 func (h Host) describeUnlisted(g *gpu.BusGPU, moduleAnswers bool) (minor gpu.Opt[int]) {
-	if _, err := os.Lstat(h.deviceFile(g.BusID, "physfn")); err == nil {
+	if exists(h.deviceFile(g.BusID, "physfn")) {
 		g.Foreign = true
 	}
 	if !g.Described || !moduleAnswers || h.Suspended(g.BusID) {
@@ -148,17 +148,35 @@ func (h Host) deviceFolder() string {
 		return ""
 	}
 	for _, folder := range []string{filepath.Join(h.Root, "dev"), "/dev"} {
-		if _, err := os.Stat(filepath.Join(folder, "nvidiactl")); err == nil {
+		if exists(filepath.Join(folder, "nvidiactl")) {
 			return folder
 		}
 	}
 	return ""
 }
 
-// isWithheld allows for a container's runtime, which hides the minor numbers of the GPUs that it withholds.
+// isWithheld reports whether this process has been kept from a GPU. A container's runtime leaves out the device, and
+// may hide its minor number. On a host, a GPU that lacks those has not started.
 func isWithheld(deviceFolder string, minor gpu.Opt[int]) bool {
 	if deviceFolder == "" {
 		return false
 	}
-	return !minor.OK || !mayOpen(filepath.Join(deviceFolder, fmt.Sprint("nvidia", minor.V)))
+	device := filepath.Join(deviceFolder, fmt.Sprint("nvidia", minor.V))
+	if minor.OK && exists(device) {
+		return !mayOpen(device)
+	}
+	return isContainer(filepath.Dir(deviceFolder))
+}
+
+func isContainer(root string) bool {
+	if os.Getenv("NVIDIA_VISIBLE_DEVICES") != "" || os.Getenv("KUBERNETES_SERVICE_HOST") != "" {
+		return true
+	}
+	marks := []string{".dockerenv", "run/.containerenv", "run/systemd/container"}
+	return slices.ContainsFunc(marks, func(mark string) bool { return exists(filepath.Join(root, mark)) })
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

@@ -46,22 +46,27 @@ func busWithOneGPU(t *testing.T) string {
 }
 
 func TestBusSaysWhoHasEachGPU(t *testing.T) {
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
 	const sound = "Model: \t\t NVIDIA H100\nDevice Minor: \t 3\nGPU Excluded:\t No\n"
 	for name, c := range map[string]struct {
 		driver, visible string
 		files           map[string]string
 		want            gpu.BusGPU
 	}{
-		"no driver":        {"", "", nil, gpu.BusGPU{}},
-		"vfio":             {"vfio-pci", "", nil, gpu.BusGPU{Foreign: true}},
-		"virtual function": {"nvidia", "all", map[string]string{device + "physfn": ""}, gpu.BusGPU{Bound: true, Foreign: true}},
-		"excluded":         {"nvidia", "all", map[string]string{entry: "GPU Excluded:\t Yes\n"}, gpu.BusGPU{Bound: true, Described: true, Foreign: true}},
+		"no driver":                {"", "", nil, gpu.BusGPU{}},
+		"vfio":                     {"vfio-pci", "", nil, gpu.BusGPU{Foreign: true}},
+		"virtual function":         {"nvidia", "all", map[string]string{device + "physfn": ""}, gpu.BusGPU{Bound: true, Foreign: true}},
+		"excluded":                 {"nvidia", "all", map[string]string{entry: "GPU Excluded:\t Yes\n"}, gpu.BusGPU{Bound: true, Described: true, Foreign: true}},
+		"never started, on a host": {"nvidia", "", map[string]string{entry: sound, "dev/nvidiactl": ""}, gpu.BusGPU{Bound: true, Described: true}},
+		"left out by Docker": {
+			"nvidia", "", map[string]string{"dev/nvidiactl": "", ".dockerenv": ""}, gpu.BusGPU{Bound: true, Withheld: true},
+		},
 		"ours": {
 			"nvidia", "", map[string]string{entry: sound, "dev/nvidiactl": "", "dev/nvidia3": ""}, gpu.BusGPU{Bound: true, Described: true},
 		},
 		"another container's": {"nvidia", "0", map[string]string{"dev/nvidiactl": "", "dev/nvidia0": ""}, gpu.BusGPU{Bound: true, Withheld: true}},
 		"without its device": {
-			"nvidia", "", map[string]string{entry: sound, "dev/nvidiactl": ""}, gpu.BusGPU{Bound: true, Described: true, Withheld: true},
+			"nvidia", "0", map[string]string{entry: sound, "dev/nvidiactl": ""}, gpu.BusGPU{Bound: true, Described: true, Withheld: true},
 		},
 		"not given to a container that asked for all": {"nvidia", "all", map[string]string{"dev/nvidiactl": ""}, gpu.BusGPU{Bound: true}},
 	} {

@@ -55,7 +55,7 @@ func (inv *Inventory) Census(bus gpu.Opt[[]gpu.BusGPU], loggedLosses []string) C
 		}
 	}
 	for _, busID := range loggedLosses {
-		if isUnlisted(busID) {
+		if isUnlisted(busID) && !c.On(busID).Withheld {
 			c.LoggedLosses = append(c.LoggedLosses, busID)
 		}
 	}
