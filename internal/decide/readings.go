@@ -166,8 +166,16 @@ func (d *Decider) Pause(problems ...gpu.Problem) {
 	d.State.Status = gpu.Status{State: gpu.Paused, Problems: slices.Clone(problems)}
 }
 
+func (d *Decider) restartGracePeriods() {
+	d.State.Node.Findings.RestartGracePeriods()
+	for _, g := range d.State.GPUs {
+		g.Health.Findings.RestartGracePeriods()
+	}
+}
+
 // Resume ends a pause. A GPU that had failed stays so until a reading shows that it was reset.
 func (d *Decider) Resume(now time.Time) {
+	d.restartGracePeriods()
 	for _, g := range d.State.GPUs {
 		g.Fault = gpu.NoFault
 		g.Cause = ""

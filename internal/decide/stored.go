@@ -19,11 +19,15 @@ import (
 // StoredVersion is that of the stored format. Keys can be added without raising it.
 const StoredVersion = 1
 
+// shortBreak is the longest time without a collector across which a state is taken to have lasted.
+const shortBreak = time.Minute
+
 // Stored is the part of State that outlasts the collector. Every later release must open it.
 type Stored struct {
 	Version int `json:"version"`
 	// BootID is that of the boot to which all of it belongs.
 	BootID    string          `json:"boot_id"`
+	SavedAt   time.Time       `json:"saved_at"`
 	ClearedAt time.Time       `json:"cleared_at,omitzero"`
 	ClearMark time.Time       `json:"clear_mark,omitzero"`
 	KernelLog StoredKernelLog `json:"kernel_log"`
@@ -55,6 +59,7 @@ func (d *Decider) Save(now time.Time, bootID string) ([]byte, error) {
 	stored := Stored{
 		Version:   StoredVersion,
 		BootID:    bootID,
+		SavedAt:   now,
 		ClearedAt: state.ClearedAt,
 		ClearMark: state.ClearMark,
 		KernelLog: StoredKernelLog{Cursor: log.Cursor, ReadUntil: log.ReadUntil, Unclaimed: log.Unclaimed},
@@ -135,4 +140,7 @@ func (d *Decider) Restore(now time.Time, stored *Stored, known *inventory.Invent
 		state.Accounts.AddFault(now, s.Device)
 	}
 	state.Inventory = known.State()
+	if now.Sub(stored.SavedAt) > shortBreak {
+		d.restartGracePeriods()
+	}
 }

@@ -19,13 +19,15 @@ import (
 )
 
 // restarted returns a node that goes on from what this one has saved.
-func (n *node) restarted(t *testing.T) *node {
+func (n *node) restarted(t *testing.T) *node { return n.restartedAfter(t, 0) }
+
+func (n *node) restartedAfter(t *testing.T, seconds int64) *node {
 	saved, err := n.Save(n.now(), "boot")
 	require.NoError(t, err)
 	stored, err := decide.ParseStored(saved)
 	require.NoError(t, err)
 	next := newNode()
-	next.second = n.second
+	next.second = n.second + seconds
 	next.Restore(next.now(), stored, inventory.New(inventory.Selection{}))
 	return next
 }
@@ -63,10 +65,35 @@ func TestResetWhileNoCollectorRanEndsTheFault(t *testing.T) {
 	n := failedNode().restarted(t)
 	r := n.reading()
 	r.Reading.Values.Set(gpu.EnergyTotal, 1)
+	r.Reading.Values.Set(gpu.Power, 100)
 	events := n.poll(r)
 	require.Len(t, events, 1)
 	assert.Equal(t, gpu.Failed, events[0].Change.Previous)
 	assert.Equal(t, gpu.Healthy, n.health())
+}
+
+func TestTimeInWhichNobodyLookedIsNoPartOfAGracePeriod(t *testing.T) {
+	for name, lookAway := range map[string]func(*node) *node{
+		"pause": func(n *node) *node {
+			n.Pause()
+			n.second += 600
+			n.Resume(n.now())
+			return n
+		},
+		"no collector": func(n *node) *node { return n.restartedAfter(t, 600) },
+	} {
+		registers := func(n *node) {
+			n.Settings.Health.GracePeriod = 5 * time.Minute
+			r := n.reading()
+			r.Reading.Values.Set(gpu.FabricPending, 1)
+			n.poll(r)
+		}
+		n := newNode()
+		registers(n)
+		n = lookAway(n)
+		registers(n)
+		assert.Equal(t, gpu.Healthy, n.health(), name)
+	}
 }
 
 func TestTouchClearsTheFaultsBeforeItAndOnlyOnce(t *testing.T) {
@@ -110,9 +137,9 @@ func TestVersion1OpensWhole(t *testing.T) {
 	exclude, err := inventory.ParseSelectors("devices.exclude", []string{"3"})
 	require.NoError(t, err)
 	n := newNode()
-	n.Restore(n.now(), stored, inventory.New(inventory.Selection{Exclude: exclude}))
+	n.Restore(stored.SavedAt, stored, inventory.New(inventory.Selection{Exclude: exclude}))
 
-	again, err := n.Save(n.now(), stored.BootID)
+	again, err := n.Save(stored.SavedAt, stored.BootID)
 	require.NoError(t, err)
 	assert.JSONEq(t, string(data), string(again))
 

@@ -74,6 +74,12 @@ func (fs Findings) OfNote() Findings {
 	return ofNote
 }
 
+// RestartGracePeriods forgets the findings that are not faults yet. It is for after a time in which nobody looked, and
+// they may have passed and come again.
+func (fs Findings) RestartGracePeriods() {
+	maps.DeleteFunc(fs, func(_ Reason, f Finding) bool { return !f.Active })
+}
+
 func (fs *Findings) update(now time.Time, reason Reason, evidence gpu.Opt[bool], w wait, gracePeriod time.Duration) {
 	if *fs == nil {
 		*fs = Findings{}

@@ -39,6 +39,8 @@ type History struct {
 	// Energy is the driver's last total, from EnergyAt. It falls when the GPU is reset.
 	Energy   gpu.Num   `json:"energy_joules"`
 	EnergyAt time.Time `json:"energy_at,omitzero"`
+	// LowestPower is the least that it has been seen to draw.
+	LowestPower gpu.Num `json:"lowest_watts"`
 	// ResetAt is when the GPU was last reset, as far as that is known. Events from before no longer count.
 	ResetAt time.Time `json:"reset_at,omitzero"`
 
@@ -133,8 +135,12 @@ func (t *Tracker) AddDefunct(now time.Time, pids gpu.Opt[[]int], cfg *Config) {
 // AddReading takes in a full reading.
 func (t *Tracker) AddReading(now time.Time, o *Observation, cfg *Config) {
 	r := o.Reading
-	if at := t.resetShownBy(now, r.Values); at.OK {
+	if power := r.Values[gpu.Power]; power.V > 0 {
+		t.LowestPower = gpu.Some(min(power.V, t.LowestPower.Or(power).V))
+	}
+	if at := t.resetShownBy(now, r.Values); at.OK && at.V.After(t.ResetAt) {
 		t.addReset(at.V)
+		t.Findings.RestartGracePeriods()
 	}
 	t.Seen = true
 	t.Fault = gpu.NoFault
@@ -154,22 +160,6 @@ func (t *Tracker) AddReading(now time.Time, o *Observation, cfg *Config) {
 		c := &checks[i]
 		t.Findings.update(now, c.reason, c.examine(e), c.wait, cfg.GracePeriod)
 	}
-}
-
-// resetShownBy looks for what follows a reset, since nothing says that there has been one, and returns its time.
-func (t *Tracker) resetShownBy(now time.Time, v gpu.Values) gpu.Opt[time.Time] {
-	energy := v[gpu.EnergyTotal]
-	if energy.OK && energy.V < t.Energy.V {
-		// The counter dates the reset, so that an Xid that has come since still counts.
-		secondsAgo := gpu.Ratio(energy, v[gpu.Power])
-		if secondsAgo.V > now.Sub(t.EnergyAt).Seconds() {
-			return gpu.Some(t.EnergyAt)
-		}
-		return gpu.Some(now.Add(-time.Duration(secondsAgo.V * float64(time.Second))))
-	}
-	resetNoLongerRequired := t.Findings[resetRequired].Active && v[gpu.ResetRequired] == gpu.Some(0.0) && !v.Is(gpu.RebootRequired)
-	backWithoutCounters := (t.Fault == gpu.Lost || t.Fault == gpu.NeedsReset) && !energy.OK && v.HasCoreReading()
-	return gpu.When(resetNoLongerRequired || backWithoutCounters, now)
 }
 
 func (t *Tracker) rememberLinks(others []*Tracker) {

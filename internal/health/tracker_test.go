@@ -67,7 +67,7 @@ func TestFatalXidClearsOnlyOnSignsOfAReset(t *testing.T) {
 		"it answers again":       {gpu.Stuck, idle, idle, gpu.Failed},
 		"it was never away":      {gpu.Lost, values{gpu.EnergyTotal: 5}, values{gpu.EnergyTotal: 9}, gpu.Failed},
 		"it is found again":      {gpu.Lost, idle, idle, gpu.Healthy},
-		"its counters restart":   {"", values{gpu.EnergyTotal: 5}, values{gpu.EnergyTotal: 1}, gpu.Healthy},
+		"its counters restart":   {"", values{gpu.EnergyTotal: 5}, idle.with(values{gpu.EnergyTotal: 1}), gpu.Healthy},
 		"its reset is done":      {"", values{gpu.ResetRequired: 1}, values{gpu.ResetRequired: 0}, gpu.Healthy},
 		"it was reset 40 s ago":  {"", values{gpu.EnergyTotal: 1e9}, idle.with(values{gpu.EnergyTotal: 4000}), gpu.Healthy},
 		"the Xid followed reset": {"", values{gpu.EnergyTotal: 1e9}, idle.with(values{gpu.EnergyTotal: 6000}), gpu.Failed},
@@ -79,6 +79,26 @@ func TestFatalXidClearsOnlyOnSignsOfAReset(t *testing.T) {
 			tracker.AddFault(c.fault)
 		}
 		assert.Equal(t, c.want, observe(&tracker, 100, c.after), name)
+	}
+}
+
+func TestOnlyAnXidThatIsSurelyOlderThanTheEnergyCounterIsForgotten(t *testing.T) {
+	idle := values{gpu.Power: 70, gpu.PowerLimit: 700}
+	busy := values{gpu.Power: 700, gpu.PowerLimit: 700}
+	for name, c := range map[string]struct {
+		before, after values
+		want          gpu.Health
+	}{
+		"reset, idle, Xid, then busy":     {idle.with(values{gpu.EnergyTotal: 1e9}), busy.with(values{gpu.EnergyTotal: 70 * 900}), gpu.Failed},
+		"reset, and no power to date it":  {values{gpu.EnergyTotal: 1e9}, values{gpu.EnergyTotal: 1}, gpu.Failed},
+		"first seen long after its reset": {nil, idle.with(values{gpu.EnergyTotal: 70 * 100}), gpu.Healthy},
+		"first seen, and never reset":     {nil, idle.with(values{gpu.EnergyTotal: 70 * 500}), gpu.Failed},
+		"first seen busy":                 {nil, busy.with(values{gpu.EnergyTotal: 70 * 500}), gpu.Failed},
+	} {
+		var tracker health.Tracker
+		observe(&tracker, 0, c.before)
+		tracker.AddFatalXid(at(500))
+		assert.Equal(t, c.want, observe(&tracker, 1000, c.after), name)
 	}
 }
 
