@@ -5,6 +5,8 @@ package gpu
 
 import (
 	"errors"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -19,14 +21,16 @@ type Problem struct {
 	BlamesDriver bool
 }
 
-// Error is the message for the log.
+// Error is the message for the log. It is one line, whatever names a tenant has put into it.
 func (p Problem) Error() string {
 	message := strings.TrimSuffix(p.Cause, ".") + "."
 	if p.Remedy != "" {
 		message += " " + p.Remedy + "."
 	}
-	return message
+	return controlCharacter.ReplaceAllStringFunc(message, func(c string) string { return strings.Trim(strconv.QuoteToASCII(c), `"`) })
 }
+
+var controlCharacter = regexp.MustCompile(`[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]`)
 
 // Explain makes a problem of an error. consequence says what is missing because of it, as in "No GPU can be read".
 // If the error is itself a Problem, its remedy is kept.

@@ -18,3 +18,8 @@ func TestExplainedProblemKeepsTheRemedyOfItsCause(t *testing.T) {
 	assert.EqualError(t, explained, "Nothing is read: the socket is closed. Open it. The receiver keeps trying.")
 	assert.EqualError(t, gpu.Explain("kubelet", "Nothing is read", errors.New("EOF")), "Nothing is read: EOF.")
 }
+
+func TestNameWithALineBreakForgesNoLogLine(t *testing.T) {
+	p := gpu.Problem{Cause: "a\n2026-01-01\terror\x1b[2J\u2028.cache is a link"}
+	assert.Equal(t, `a\n2026-01-01\terror\x1b[2J\u2028.cache is a link.`, p.Error())
+}
