@@ -15,6 +15,10 @@ resource_attributes:
     description: The container's id. On Kubernetes workloads only where the container's name is not known.
     type: string
     enabled: true
+  container.name:
+    description: A plain container's name. Docker's and Podman's need read_container_names.
+    type: string
+    enabled: true
   container.runtime.name:
     description: The container runtime, where the cgroup path names it.
     type: string
@@ -71,6 +75,14 @@ resource_attributes:
     description: The GPU's position in the driver's list. It can change, so identify a GPU by its UUID.
     type: int
     enabled: true
+  nvidia.gpu.job.id:
+    description: The id that the batch system prints for the workload's job, or the name of its top owner.
+    type: string
+    enabled: true
+  nvidia.gpu.job.kind:
+    description: What the workload's job is, in lower case, such as slurm, pbs, compose, deployment or pytorchjob.
+    type: string
+    enabled: true
   nvidia.gpu.mig.instance_id:
     description: The id of the MIG GPU instance.
     type: int
@@ -100,7 +112,7 @@ resource_attributes:
     type: string
     enabled: true
   nvidia.gpu.workload.kind:
-    description: "What the workload is: kubernetes, container, slurm, yarn, or host for all other processes."
+    description: "What the workload is: kubernetes, container, slurm, batch, yarn, or host for all other processes. With split_host, those are user or unit."
     type: string
     enabled: true
   process.executable.name:
@@ -132,7 +144,7 @@ resource_attributes:
     type: string
     enabled: true
   slurm.job.id:
-    description: The Slurm job's id, or its SLUID where the cgroup path holds that instead.
+    description: The Slurm job's id.
     type: string
     enabled: true
   slurm.partition:
@@ -140,7 +152,7 @@ resource_attributes:
     type: string
     enabled: true
   user.name:
-    description: The Slurm job's user.
+    description: The user of a batch job or a rootless container, or with split_host of the host's processes.
     type: string
     enabled: true
   yarn.application.id:

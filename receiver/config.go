@@ -51,7 +51,7 @@ func NewDefaultConfig() *Config {
 		Node:                 node.DefaultConfig(),
 		PointAttributes: []string{
 			"host.name", "nvidia.gpu.model", "nvidia.gpu.mig.instance_id", "k8s.namespace.name",
-			"k8s.pod.name", "k8s.container.name", "slurm.job.id", "slurm.account", "user.name",
+			"k8s.pod.name", "k8s.container.name", "slurm.job.id", "slurm.account", "user.name", "nvidia.gpu.job.id", "container.name",
 		},
 	}
 }

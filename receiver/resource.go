@@ -136,6 +136,8 @@ func (r resource) describeDevice(rb *metadata.ResourceBuilder) {
 // buildWorkload adds a workload's attributes to those in rb, and emits them.
 func buildWorkload(rb *metadata.ResourceBuilder, id workload.Identity) pcommon.Resource {
 	rb.SetNvidiaGpuWorkloadKind(string(id.Kind))
+	setKnown(rb.SetNvidiaGpuJobKind, id.Job.Kind)
+	setKnown(rb.SetNvidiaGpuJobID, id.Job.ID)
 	setKnown(rb.SetK8sNamespaceName, id.Namespace)
 	setKnown(rb.SetK8sPodName, id.Pod)
 	setKnown(rb.SetK8sPodUID, id.PodUID)
@@ -146,6 +148,7 @@ func buildWorkload(rb *metadata.ResourceBuilder, id workload.Identity) pcommon.R
 	}
 	if id.Kind == workload.Container {
 		setKnown(rb.SetContainerRuntimeName, id.Runtime)
+		setKnown(rb.SetContainerName, id.Name)
 	}
 	setKnown(rb.SetSlurmJobID, id.JobID)
 	setKnown(rb.SetUserName, id.User)

@@ -76,6 +76,12 @@ func table(r *report) string {
 	} else {
 		text.WriteString("\n")
 	}
+	if len(r.Unplaced) > 0 {
+		text.WriteString("\nThese cgroups count as the host's. If one is a job or a container, please report it:\n")
+	}
+	for _, path := range r.Unplaced {
+		fmt.Fprintf(&text, "  %s\n", path)
+	}
 	if len(r.Problems) > 0 {
 		text.WriteString("\n")
 	}

@@ -6,6 +6,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +30,9 @@ type report struct {
 	Reasons     []health.Reason `json:"reasons,omitempty"`
 	MissingGPUs []string        `json:"missing_gpus,omitempty"`
 	GPUs        []gpuReport     `json:"gpus"`
-	Problems    []problem       `json:"problems"`
+	// Unplaced are the cgroups of GPU processes that are in no known container or job.
+	Unplaced []string  `json:"unplaced_cgroups,omitempty"`
+	Problems []problem `json:"problems"`
 }
 
 // use is what a GPU, an instance and a workload have in common.
@@ -119,10 +122,24 @@ func newReport(s *decide.Snapshot) *report {
 			r.Healthy = false
 		}
 	}
+	r.Unplaced = unplacedCgroups(s.GPUs)
 	for _, p := range problemsOf(s) {
 		r.Problems = append(r.Problems, problem{Severity: p.Severity.String(), Message: harmless(p.Error())})
 	}
 	return r
+}
+
+func unplacedCgroups(gpus []account.GPU) []string {
+	paths := map[string]bool{}
+	for i := range gpus {
+		for j := range gpus[i].Workloads {
+			for _, p := range gpus[i].Workloads[j].Processes {
+				paths[harmless(p.Unplaced)] = true
+			}
+		}
+	}
+	delete(paths, "")
+	return slices.Sorted(maps.Keys(paths))
 }
 
 // problemsOf adds ill health to what keeps data from being read. The gravest come first.
@@ -237,9 +254,9 @@ func nameOf(id workload.Identity) string {
 	case id.Pod != "" && id.ContainerName != "":
 		return id.Namespace + "/" + id.Pod + "/" + id.ContainerName
 	case id.Kind == workload.Container:
-		return fmt.Sprintf("container %.12s", id.ContainerID)
+		return "container " + cmp.Or(id.Name, fmt.Sprintf("%.12s", id.ContainerID))
 	case id.Kind == workload.Slurm:
-		return strings.TrimSpace("job " + id.JobID + " " + id.User)
+		return strings.TrimSpace("job " + cmp.Or(id.JobID, id.SLUID) + " " + id.User)
 	default:
 		return id.Key()
 	}

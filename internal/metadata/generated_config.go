@@ -2828,6 +2828,7 @@ func (rac *ResourceAttributeConfig) Unmarshal(parser *confmap.Conf) error {
 // ResourceAttributesConfig provides config for nvidia_gpu resource attributes.
 type ResourceAttributesConfig struct {
 	ContainerID            ResourceAttributeConfig `mapstructure:"container.id"`
+	ContainerName          ResourceAttributeConfig `mapstructure:"container.name"`
 	ContainerRuntimeName   ResourceAttributeConfig `mapstructure:"container.runtime.name"`
 	HostIP                 ResourceAttributeConfig `mapstructure:"host.ip"`
 	HostName               ResourceAttributeConfig `mapstructure:"host.name"`
@@ -2842,6 +2843,8 @@ type ResourceAttributesConfig struct {
 	K8sPodUID              ResourceAttributeConfig `mapstructure:"k8s.pod.uid"`
 	NvidiaGpuArchitecture  ResourceAttributeConfig `mapstructure:"nvidia.gpu.architecture"`
 	NvidiaGpuIndex         ResourceAttributeConfig `mapstructure:"nvidia.gpu.index"`
+	NvidiaGpuJobID         ResourceAttributeConfig `mapstructure:"nvidia.gpu.job.id"`
+	NvidiaGpuJobKind       ResourceAttributeConfig `mapstructure:"nvidia.gpu.job.kind"`
 	NvidiaGpuMigInstanceID ResourceAttributeConfig `mapstructure:"nvidia.gpu.mig.instance_id"`
 	NvidiaGpuMigProfile    ResourceAttributeConfig `mapstructure:"nvidia.gpu.mig.profile"`
 	NvidiaGpuMinor         ResourceAttributeConfig `mapstructure:"nvidia.gpu.minor"`
@@ -2867,6 +2870,9 @@ type ResourceAttributesConfig struct {
 func DefaultResourceAttributesConfig() ResourceAttributesConfig {
 	return ResourceAttributesConfig{
 		ContainerID: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		ContainerName: ResourceAttributeConfig{
 			Enabled: true,
 		},
 		ContainerRuntimeName: ResourceAttributeConfig{
@@ -2909,6 +2915,12 @@ func DefaultResourceAttributesConfig() ResourceAttributesConfig {
 			Enabled: true,
 		},
 		NvidiaGpuIndex: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		NvidiaGpuJobID: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		NvidiaGpuJobKind: ResourceAttributeConfig{
 			Enabled: true,
 		},
 		NvidiaGpuMigInstanceID: ResourceAttributeConfig{

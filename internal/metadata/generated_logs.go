@@ -195,6 +195,12 @@ func NewLogsBuilder(lbc LogsBuilderConfig, settings receiver.Settings) *LogsBuil
 	if lbc.ResourceAttributes.ContainerID.EventsExclude != nil {
 		lb.resourceAttributeExcludeFilter["container.id"] = filter.CreateFilter(lbc.ResourceAttributes.ContainerID.EventsExclude)
 	}
+	if lbc.ResourceAttributes.ContainerName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["container.name"] = filter.CreateFilter(lbc.ResourceAttributes.ContainerName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.ContainerName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["container.name"] = filter.CreateFilter(lbc.ResourceAttributes.ContainerName.EventsExclude)
+	}
 	if lbc.ResourceAttributes.ContainerRuntimeName.EventsInclude != nil {
 		lb.resourceAttributeIncludeFilter["container.runtime.name"] = filter.CreateFilter(lbc.ResourceAttributes.ContainerRuntimeName.EventsInclude)
 	}
@@ -278,6 +284,18 @@ func NewLogsBuilder(lbc LogsBuilderConfig, settings receiver.Settings) *LogsBuil
 	}
 	if lbc.ResourceAttributes.NvidiaGpuIndex.EventsExclude != nil {
 		lb.resourceAttributeExcludeFilter["nvidia.gpu.index"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuIndex.EventsExclude)
+	}
+	if lbc.ResourceAttributes.NvidiaGpuJobID.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["nvidia.gpu.job.id"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuJobID.EventsInclude)
+	}
+	if lbc.ResourceAttributes.NvidiaGpuJobID.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["nvidia.gpu.job.id"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuJobID.EventsExclude)
+	}
+	if lbc.ResourceAttributes.NvidiaGpuJobKind.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["nvidia.gpu.job.kind"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuJobKind.EventsInclude)
+	}
+	if lbc.ResourceAttributes.NvidiaGpuJobKind.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["nvidia.gpu.job.kind"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuJobKind.EventsExclude)
 	}
 	if lbc.ResourceAttributes.NvidiaGpuMigInstanceID.EventsInclude != nil {
 		lb.resourceAttributeIncludeFilter["nvidia.gpu.mig.instance_id"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuMigInstanceID.EventsInclude)

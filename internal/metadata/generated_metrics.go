@@ -7234,6 +7234,12 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 	if mbc.ResourceAttributes.ContainerID.MetricsExclude != nil {
 		mb.resourceAttributeExcludeFilter["container.id"] = filter.CreateFilter(mbc.ResourceAttributes.ContainerID.MetricsExclude)
 	}
+	if mbc.ResourceAttributes.ContainerName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["container.name"] = filter.CreateFilter(mbc.ResourceAttributes.ContainerName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.ContainerName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["container.name"] = filter.CreateFilter(mbc.ResourceAttributes.ContainerName.MetricsExclude)
+	}
 	if mbc.ResourceAttributes.ContainerRuntimeName.MetricsInclude != nil {
 		mb.resourceAttributeIncludeFilter["container.runtime.name"] = filter.CreateFilter(mbc.ResourceAttributes.ContainerRuntimeName.MetricsInclude)
 	}
@@ -7317,6 +7323,18 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 	}
 	if mbc.ResourceAttributes.NvidiaGpuIndex.MetricsExclude != nil {
 		mb.resourceAttributeExcludeFilter["nvidia.gpu.index"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuIndex.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.NvidiaGpuJobID.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["nvidia.gpu.job.id"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuJobID.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.NvidiaGpuJobID.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["nvidia.gpu.job.id"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuJobID.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.NvidiaGpuJobKind.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["nvidia.gpu.job.kind"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuJobKind.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.NvidiaGpuJobKind.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["nvidia.gpu.job.kind"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuJobKind.MetricsExclude)
 	}
 	if mbc.ResourceAttributes.NvidiaGpuMigInstanceID.MetricsInclude != nil {
 		mb.resourceAttributeIncludeFilter["nvidia.gpu.mig.instance_id"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuMigInstanceID.MetricsInclude)

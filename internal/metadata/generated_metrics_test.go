@@ -411,6 +411,7 @@ func TestMetricsBuilder(t *testing.T) {
 
 			rb := mb.NewResourceBuilder()
 			rb.SetContainerID("container.id-val")
+			rb.SetContainerName("container.name-val")
 			rb.SetContainerRuntimeName("container.runtime.name-val")
 			rb.SetHostIP([]any{"host.ip-item1", "host.ip-item2"})
 			rb.SetHostName("host.name-val")
@@ -425,6 +426,8 @@ func TestMetricsBuilder(t *testing.T) {
 			rb.SetK8sPodUID("k8s.pod.uid-val")
 			rb.SetNvidiaGpuArchitecture("nvidia.gpu.architecture-val")
 			rb.SetNvidiaGpuIndex(16)
+			rb.SetNvidiaGpuJobID("nvidia.gpu.job.id-val")
+			rb.SetNvidiaGpuJobKind("nvidia.gpu.job.kind-val")
 			rb.SetNvidiaGpuMigInstanceID(26)
 			rb.SetNvidiaGpuMigProfile("nvidia.gpu.mig.profile-val")
 			rb.SetNvidiaGpuMinor(16)

@@ -28,6 +28,13 @@ func (rb *ResourceBuilder) SetContainerID(val string) {
 	}
 }
 
+// SetContainerName sets provided value as "container.name" attribute.
+func (rb *ResourceBuilder) SetContainerName(val string) {
+	if rb.config.ContainerName.Enabled {
+		rb.res.Attributes().PutStr("container.name", val)
+	}
+}
+
 // SetContainerRuntimeName sets provided value as "container.runtime.name" attribute.
 func (rb *ResourceBuilder) SetContainerRuntimeName(val string) {
 	if rb.config.ContainerRuntimeName.Enabled {
@@ -123,6 +130,20 @@ func (rb *ResourceBuilder) SetNvidiaGpuArchitecture(val string) {
 func (rb *ResourceBuilder) SetNvidiaGpuIndex(val int64) {
 	if rb.config.NvidiaGpuIndex.Enabled {
 		rb.res.Attributes().PutInt("nvidia.gpu.index", val)
+	}
+}
+
+// SetNvidiaGpuJobID sets provided value as "nvidia.gpu.job.id" attribute.
+func (rb *ResourceBuilder) SetNvidiaGpuJobID(val string) {
+	if rb.config.NvidiaGpuJobID.Enabled {
+		rb.res.Attributes().PutStr("nvidia.gpu.job.id", val)
+	}
+}
+
+// SetNvidiaGpuJobKind sets provided value as "nvidia.gpu.job.kind" attribute.
+func (rb *ResourceBuilder) SetNvidiaGpuJobKind(val string) {
+	if rb.config.NvidiaGpuJobKind.Enabled {
+		rb.res.Attributes().PutStr("nvidia.gpu.job.kind", val)
 	}
 }
 

@@ -14,6 +14,7 @@ func TestResourceBuilder(t *testing.T) {
 			cfg := loadResourceAttributesConfig(t, tt)
 			rb := NewResourceBuilder(cfg)
 			rb.SetContainerID("container.id-val")
+			rb.SetContainerName("container.name-val")
 			rb.SetContainerRuntimeName("container.runtime.name-val")
 			rb.SetHostIP([]any{"host.ip-item1", "host.ip-item2"})
 			rb.SetHostName("host.name-val")
@@ -28,6 +29,8 @@ func TestResourceBuilder(t *testing.T) {
 			rb.SetK8sPodUID("k8s.pod.uid-val")
 			rb.SetNvidiaGpuArchitecture("nvidia.gpu.architecture-val")
 			rb.SetNvidiaGpuIndex(16)
+			rb.SetNvidiaGpuJobID("nvidia.gpu.job.id-val")
+			rb.SetNvidiaGpuJobKind("nvidia.gpu.job.kind-val")
 			rb.SetNvidiaGpuMigInstanceID(26)
 			rb.SetNvidiaGpuMigProfile("nvidia.gpu.mig.profile-val")
 			rb.SetNvidiaGpuMinor(16)
@@ -54,9 +57,9 @@ func TestResourceBuilder(t *testing.T) {
 
 			switch tt {
 			case "default":
-				assert.Equal(t, 33, res.Attributes().Len())
+				assert.Equal(t, 36, res.Attributes().Len())
 			case "all_set":
-				assert.Equal(t, 35, res.Attributes().Len())
+				assert.Equal(t, 38, res.Attributes().Len())
 			case "none_set":
 				assert.Equal(t, 0, res.Attributes().Len())
 				return
@@ -67,6 +70,11 @@ func TestResourceBuilder(t *testing.T) {
 			assert.True(t, ok)
 			if ok {
 				assert.Equal(t, "container.id-val", containerIDAttrVal.Str())
+			}
+			containerNameAttrVal, ok := res.Attributes().Get("container.name")
+			assert.True(t, ok)
+			if ok {
+				assert.Equal(t, "container.name-val", containerNameAttrVal.Str())
 			}
 			containerRuntimeNameAttrVal, ok := res.Attributes().Get("container.runtime.name")
 			assert.True(t, ok)
@@ -137,6 +145,16 @@ func TestResourceBuilder(t *testing.T) {
 			assert.True(t, ok)
 			if ok {
 				assert.EqualValues(t, 16, nvidiaGpuIndexAttrVal.Int())
+			}
+			nvidiaGpuJobIDAttrVal, ok := res.Attributes().Get("nvidia.gpu.job.id")
+			assert.True(t, ok)
+			if ok {
+				assert.Equal(t, "nvidia.gpu.job.id-val", nvidiaGpuJobIDAttrVal.Str())
+			}
+			nvidiaGpuJobKindAttrVal, ok := res.Attributes().Get("nvidia.gpu.job.kind")
+			assert.True(t, ok)
+			if ok {
+				assert.Equal(t, "nvidia.gpu.job.kind-val", nvidiaGpuJobKindAttrVal.Str())
 			}
 			nvidiaGpuMigInstanceIDAttrVal, ok := res.Attributes().Get("nvidia.gpu.mig.instance_id")
 			assert.True(t, ok)

@@ -17,6 +17,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/smi"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
 // Config says how a node is read. Its keys are those of the receiver.
@@ -28,6 +29,8 @@ type Config struct {
 	NodeName string `mapstructure:"node_name"`
 	// ReadEnviron allows a fixed list of Slurm and Huawei xGPU variables to be read from /proc/PID/environ.
 	ReadEnviron bool `mapstructure:"read_environ"`
+	// SplitHost is user or unit, for one workload for each in place of the host's.
+	SplitHost workload.Kind `mapstructure:"split_host"`
 
 	Devices    DevicesConfig    `mapstructure:"devices"`
 	SMI        smi.Config       `mapstructure:"nvidia_smi"`
@@ -104,6 +107,9 @@ func (c *Config) Check() error {
 	}
 	if c.replays() && c.Source == NVML {
 		errs = append(errs, fmt.Errorf("nvidia_smi.file: %q would not be read with source: nvml. Use auto or nvidia_smi", c.SMI.File))
+	}
+	if c.SplitHost != "" && c.SplitHost != workload.User && c.SplitHost != workload.Unit {
+		errs = append(errs, fmt.Errorf(`split_host: %q is not one of user, unit, ""`, c.SplitHost))
 	}
 	if c.SMI.Timeout < 100*time.Millisecond {
 		errs = append(errs, fmt.Errorf("nvidia_smi.timeout: %q is not a duration of at least 100ms, such as 10s", c.SMI.Timeout))

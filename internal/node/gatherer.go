@@ -90,7 +90,7 @@ func newGatherer(cfg *Config, options Options) *gatherer {
 		users:          workload.NewNameService(proc.UserName),
 		podPaths:       logs.Paths(),
 		listPods:       func() (workload.Listing, error) { return logs.Read(), nil },
-		resolver:       workload.NewResolver(proc, options.ProcessOwners),
+		resolver:       workload.NewResolver(proc, workload.Options{AllUsers: options.ProcessOwners, SplitHost: cfg.SplitHost}),
 		systemMeter:    host.UsageMeter{Root: cfg.RootPath},
 		busScanner:     host.Bus{Host: cfg.host()},
 

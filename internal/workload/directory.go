@@ -73,8 +73,13 @@ func (d *Directory) Pod(id Identity) (Pod, gpu.Opt[bool]) {
 
 // Name completes a workload's identity with all that is known of it.
 func (d *Directory) Name(id Identity) Identity {
-	// A private cgroup namespace can hide the pod, so a bare container may turn out to be in one.
-	if id.ContainerID != "" && id.ContainerName == "" {
+	if id.InnerJob != "" {
+		if job, known := d.Known.byKey[id.AsInnerJob().Key()]; known {
+			return job
+		}
+	}
+	// A private cgroup namespace can hide the pod, so a bare container may turn out to be in one, unless it is a user's.
+	if id.ContainerID != "" && id.ContainerName == "" && id.UserID == "" {
 		id = d.nameContainer(id)
 	}
 	if id.Kind == Kubernetes {

@@ -12,6 +12,8 @@ type Process struct {
 	// OwnerID is its numeric user id. Owner is that user's name, which only a snapshot has.
 	OwnerID, Owner string
 	Workload       Identity
+	// Unplaced is the path of its cgroup, if that is no container's and no job's.
+	Unplaced string
 	// Gone says that the process has exited since it was last looked up.
 	Gone bool
 	// Defunct says that it has exited and has not been reaped. HasThreads says that some of its threads have not ended.

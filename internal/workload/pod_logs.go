@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -25,13 +24,15 @@ type PodLogs struct {
 // NewPodLogs returns a PodLogs for the host that is mounted at root.
 func NewPodLogs(root string) *PodLogs {
 	return &PodLogs{
-		podDir:       watchedFolder{path: filepath.Join(root, "var/log/pods")},
-		containerDir: watchedFolder{path: filepath.Join(root, "var/log/containers")},
+		podDir:       watchedFolder{path: host.Path{Root: root, Name: "/var/log/pods"}},
+		containerDir: watchedFolder{path: host.Path{Root: root, Name: "/var/log/containers"}},
 	}
 }
 
 // Paths returns the two folders.
-func (p *PodLogs) Paths() []string { return []string{p.podDir.path, p.containerDir.path} }
+func (p *PodLogs) Paths() []string {
+	return []string{p.podDir.path.String(), p.containerDir.path.String()}
+}
 
 // Read lists the folders again if they have changed. If one cannot be read, its last listing stays in use.
 func (p *PodLogs) Read() Listing {
@@ -49,19 +50,20 @@ func (p *PodLogs) Read() Listing {
 
 // watchedFolder is a folder that is listed again only when it has changed.
 type watchedFolder struct {
-	path string
+	path host.Path
 	// modified is its time at the last listing, or zero if it must be listed again.
 	modified time.Time
 	err      error
 }
 
 func (f *watchedFolder) list() (entries []fs.DirEntry, changed bool) {
-	info, err := os.Stat(f.path)
+	path := f.path.Resolve()
+	info, err := os.Stat(path)
 	if err == nil && info.ModTime().Equal(f.modified) {
 		return nil, false
 	}
 	if err == nil {
-		entries, err = host.ReadDir(f.path, maxLogEntries)
+		entries, err = host.ReadDir(path, maxLogEntries)
 	}
 	f.err = err
 	f.modified = time.Time{}

@@ -6,18 +6,26 @@ package workload
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 )
 
 // rememberFor is how long a process is remembered after it was last seen: longer than the driver keeps its samples.
 const rememberFor = 15 * time.Second
 
+// Options say what is wanted of each process.
+type Options struct {
+	// AllUsers asks for the user of every process, not only of those that are billed to one.
+	AllUsers bool
+	// SplitHost is User or Unit, for a workload of that kind in place of Host.
+	SplitHost Kind
+}
+
 // Resolver finds the owners of PIDs. It remembers them, so that the samples of a process that has just exited still
 // go to its workload.
 type Resolver struct {
-	proc Proc
-	// allUsers says whether each process's user is wanted, not only those of Slurm jobs.
-	allUsers bool
+	proc    Proc
+	options Options
 
 	round     time.Time
 	processes map[int]*remembered
@@ -32,8 +40,8 @@ type remembered struct {
 }
 
 // NewResolver returns a Resolver.
-func NewResolver(proc Proc, allUsers bool) *Resolver {
-	return &Resolver{proc: proc, allUsers: allUsers, processes: map[int]*remembered{}, strangeZombies: map[int]time.Time{}}
+func NewResolver(proc Proc, options Options) *Resolver {
+	return &Resolver{proc: proc, options: options, processes: map[int]*remembered{}, strangeZombies: map[int]time.Time{}}
 }
 
 // Lookup returns the processes that have some PIDs, or that had them until a moment ago.
@@ -107,18 +115,34 @@ func (r *Resolver) replace(pid int, stat Stat, names *Directory) {
 		delete(r.processes, pid)
 		return
 	}
-	p := Process{PID: pid, Started: stat.Started, Name: stat.Name, Workload: named(cgroup.Identity, names)}
+	p := Process{PID: pid, Started: stat.Started, Name: stat.Name, Workload: named(r.place(&cgroup), names), Unplaced: cgroup.Path}
 	p.Gone = stat.Zombie
 	p.Defunct = stat.Zombie
 	p.HasThreads = stat.HasThreads
-	if r.allUsers || cgroup.Kind == Slurm {
+	hasOneUser := slices.Contains([]Kind{Slurm, Batch, User}, p.Workload.Kind) && p.Workload.SlurmPod == ""
+	if r.options.AllUsers || hasOneUser {
 		p.OwnerID = r.proc.UID(pid)
 	}
-	if cgroup.Kind == Slurm {
-		p.Workload.UserID = cmp.Or(cgroup.UID, p.OwnerID)
+	if hasOneUser {
+		p.Workload.UserID = cmp.Or(p.Workload.UserID, p.OwnerID)
 	}
 	p.Reused = previous != nil && previous.Workload.Key() != p.Workload.Key()
 	r.processes[pid] = &remembered{Process: p, checked: r.round, seen: r.round}
+}
+
+// place returns a cgroup's workload. It lacks its user where the path has none.
+func (r *Resolver) place(cgroup *Cgroup) Identity {
+	id := cgroup.Identity
+	switch {
+	case id.Kind == Slurm:
+		id.UserID = cgroup.UID
+	case id.Kind != Host:
+	case r.options.SplitHost == User:
+		id.Kind = User
+	case r.options.SplitHost == Unit && cgroup.Unit() != "":
+		id = Identity{Kind: Unit, Name: cgroup.Unit(), UserID: cgroup.UID}
+	}
+	return id
 }
 
 // named tries for a container's names until it has them. They are then kept, whatever happens to the log folders.

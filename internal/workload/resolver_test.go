@@ -27,7 +27,7 @@ type machine struct {
 
 func newMachine(t *testing.T) *machine {
 	root := t.TempDir()
-	return &machine{T: t, root: root, logs: workload.NewPodLogs(root), Resolver: workload.NewResolver(workload.Proc{Root: root}, false)}
+	return &machine{T: t, root: root, logs: workload.NewPodLogs(root), Resolver: workload.NewResolver(workload.Proc{Root: root}, workload.Options{})}
 }
 
 func (h *machine) write(path, content string) {
@@ -119,10 +119,34 @@ func TestNamesComeFromTheLogFoldersAndOutlastThem(t *testing.T) {
 
 func TestThisProcessIsFoundInTheRealProc(t *testing.T) {
 	proc := workload.Proc{Root: "/"}
-	owners := workload.NewResolver(proc, true).Lookup(time.Now(), []int{os.Getpid()}, &workload.Directory{})
+	owners := workload.NewResolver(proc, workload.Options{AllUsers: true}).Lookup(time.Now(), []int{os.Getpid()}, &workload.Directory{})
 	p, ok := owners.ByPID[os.Getpid()]
 	require.True(t, ok)
 	assert.Equal(t, "workload.test", p.Name)
 	assert.Positive(t, p.Started)
 	assert.Equal(t, fmt.Sprint(os.Getuid()), p.OwnerID)
+}
+
+func TestHostIsSplitByUserOrByUnit(t *testing.T) {
+	for kind, want := range map[workload.Kind]string{"": "host", workload.User: "user/1000", workload.Unit: "unit/ollama.service"} {
+		h := newMachine(t)
+		h.Resolver = workload.NewResolver(workload.Proc{Root: h.root}, workload.Options{SplitHost: kind})
+		h.process(100, "S", "/system.slice/ollama.service")
+		h.write("proc/7/status", "Uid:\t1000\n")
+		p, _ := h.lookup(time.Second)
+		assert.Equal(t, want, p.Workload.Key())
+		assert.Equal(t, "/system.slice/ollama.service", p.Unplaced)
+	}
+}
+
+func TestAbsoluteLinksToThePodsLogsStayUnderTheRoot(t *testing.T) {
+	h := newMachine(t)
+	h.write("mnt/paas/runtime/container_logs/ml_train_"+podUID+"/main/0.log", "")
+	h.write("var/log/messages", "")
+	h.write("var/lib/other", "")
+	require.NoError(t, os.Symlink("/var/lib/containerd/container_logs", filepath.Join(h.root, "var/log/pods")))
+	require.NoError(t, os.Symlink("/mnt/paas/runtime", filepath.Join(h.root, "var/lib/containerd")))
+	h.process(100, "S", "/kubepods/pod"+podUID+"/"+idA)
+	p, _ := h.lookup(time.Second)
+	assert.Equal(t, "train", p.Workload.Pod)
 }

@@ -239,6 +239,8 @@ all_set:
   resource_attributes:
     container.id:
       enabled: true
+    container.name:
+      enabled: true
     container.runtime.name:
       enabled: true
     host.ip:
@@ -266,6 +268,10 @@ all_set:
     nvidia.gpu.architecture:
       enabled: true
     nvidia.gpu.index:
+      enabled: true
+    nvidia.gpu.job.id:
+      enabled: true
+    nvidia.gpu.job.kind:
       enabled: true
     nvidia.gpu.mig.instance_id:
       enabled: true
@@ -547,6 +553,8 @@ none_set:
   resource_attributes:
     container.id:
       enabled: false
+    container.name:
+      enabled: false
     container.runtime.name:
       enabled: false
     host.ip:
@@ -574,6 +582,10 @@ none_set:
     nvidia.gpu.architecture:
       enabled: false
     nvidia.gpu.index:
+      enabled: false
+    nvidia.gpu.job.id:
+      enabled: false
+    nvidia.gpu.job.kind:
       enabled: false
     nvidia.gpu.mig.instance_id:
       enabled: false
@@ -623,6 +635,12 @@ filter_set_include:
         - regexp: ".*"
       events_include:
         - regexp: ".*"
+    container.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     container.runtime.name:
       enabled: true
       metrics_include:
@@ -702,6 +720,18 @@ filter_set_include:
       events_include:
         - regexp: ".*"
     nvidia.gpu.index:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    nvidia.gpu.job.id:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    nvidia.gpu.job.kind:
       enabled: true
       metrics_include:
         - regexp: ".*"
@@ -835,6 +865,12 @@ filter_set_exclude:
         - strict: "container.id-val"
       events_exclude:
         - strict: "container.id-val"
+    container.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "container.name-val"
+      events_exclude:
+        - strict: "container.name-val"
     container.runtime.name:
       enabled: true
       metrics_exclude:
@@ -919,6 +955,18 @@ filter_set_exclude:
         - regexp: ".*"
       events_exclude:
         - regexp: ".*"
+    nvidia.gpu.job.id:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.job.id-val"
+      events_exclude:
+        - strict: "nvidia.gpu.job.id-val"
+    nvidia.gpu.job.kind:
+      enabled: true
+      metrics_exclude:
+        - strict: "nvidia.gpu.job.kind-val"
+      events_exclude:
+        - strict: "nvidia.gpu.job.kind-val"
     nvidia.gpu.mig.instance_id:
       enabled: true
       metrics_exclude:
