@@ -14,6 +14,9 @@ import (
 // reportAfter is how long a read may run before it counts as stuck. One that is merely late is no news.
 const reportAfter = 3 * time.Second
 
+// slowest is the longest that a read can take and be merely slow.
+const slowest = 10 * time.Second
+
 // ErrLate is the error of a read that is past its deadline.
 var ErrLate = errors.New("it does not answer")
 
@@ -25,7 +28,9 @@ type Input[T any] struct {
 	mu      sync.Mutex
 	running *read[T]
 	last    Answer[T]
-	closed  bool
+	// took is the length of the last read that succeeded.
+	took   time.Duration
+	closed bool
 }
 
 type read[T any] struct {
@@ -45,6 +50,9 @@ type Answer[T any] struct {
 	Err error
 	// Late says that a newer read is still running.
 	Late bool
+	// MerelySlow says that the last read was late too, and that the running one has not yet taken twice as long.
+	// No newer Value can be had of such an input.
+	MerelySlow bool
 }
 
 // Current reports whether Value is from the newest read.
@@ -75,6 +83,7 @@ func (in *Input[T]) run(r *read[T], get func() (T, error)) {
 	if r.err == nil {
 		in.last.Value = r.value
 		in.last.Time = r.began
+		in.took = time.Since(r.began)
 	}
 	close(r.done)
 }
@@ -98,7 +107,14 @@ func (in *Input[T]) Await(ctx context.Context) Answer[T] {
 	returned := in.wait(ctx, r)
 	_, answer = in.state()
 	answer.Late = !returned
+	answer.MerelySlow = answer.Late && answer.Err == nil && in.isAsSlowAsEver(r)
 	return answer
+}
+
+func (in *Input[T]) isAsSlowAsEver(r *read[T]) bool {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.took > in.Timeout && time.Since(r.began) < min(2*in.took, slowest)
 }
 
 // Latest returns what the input has said so far, without waiting for a read that is running.
