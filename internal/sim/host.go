@@ -42,6 +42,8 @@ func (w *Workload) cgroup() string {
 		return "/system.slice/slurmstepd.scope/job_" + w.SlurmJob + "/step_" + cmp.Or(w.SlurmStep, "0") + "/user/task_0"
 	case w.YARN != "":
 		return "/hadoop-yarn/" + w.YARN
+	case w.Cgroup != "":
+		return ""
 	default:
 		return "/user.slice/user-1000.slice/session-1.scope"
 	}
@@ -106,7 +108,7 @@ func (n *Node) workloadFiles(w *Workload) map[string]string {
 }
 
 func (n *Node) processFiles(w *Workload, p Process) map[string]string {
-	b := birth{pid: p.PID, cgroup: w.cgroup()}
+	b := birth{pid: p.PID, cgroup: w.cgroup() + w.Cgroup}
 	if n.births[b] == 0 {
 		n.born++
 		n.births[b] = 1000 + n.born
@@ -116,11 +118,15 @@ func (n *Node) processFiles(w *Workload, p Process) map[string]string {
 	if p.Defunct {
 		state = "Z"
 	}
+	uid := UID
+	if p.Root {
+		uid = 0
+	}
 	dir := fmt.Sprintf("proc/%d/", p.PID)
 	return map[string]string{
 		dir + "cgroup":  "0::" + b.cgroup + "\n",
 		dir + "stat":    fmt.Sprintf("%d (%.15s) %s 1 %s%d%s\n", p.PID, name, state, strings.Repeat("0 ", 17), n.births[b], strings.Repeat(" 0", 30)),
-		dir + "status":  fmt.Sprintf("Name:\t%.15s\nUid:\t%[2]d\t%[2]d\t%[2]d\t%[2]d\n", name, UID),
+		dir + "status":  fmt.Sprintf("Name:\t%.15s\nUid:\t%[2]d\t%[2]d\t%[2]d\t%[2]d\n", name, uid),
 		dir + "environ": strings.Join(append([]string{"HOME=/home"}, w.Environment...), "\x00") + "\x00",
 	}
 }

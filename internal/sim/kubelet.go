@@ -82,6 +82,9 @@ func (k *kubeletServer) admit(ctx context.Context) error {
 	for k.replies.Load().fault == "hang" && ctx.Err() == nil {
 		time.Sleep(20 * time.Millisecond)
 	}
+	if k.replies.Load().fault == "slow" {
+		time.Sleep(1200 * time.Millisecond)
+	}
 	if k.replies.Load().fault == "rate_limit" {
 		request := k.requests.Add(1)
 		if request%3 != 0 {
@@ -168,7 +171,7 @@ func (s *Scenario) instanceOf(h Hold) (_ Instance, start int, ok bool) {
 
 func (s *Scenario) draResource(h Hold) *podresources.DynamicResource {
 	claim := &podresources.ClaimResource{DriverName: "gpu.nvidia.com", PoolName: s.Name, DeviceName: s.draName(h)}
-	return &podresources.DynamicResource{ClaimResources: []*podresources.ClaimResource{claim}}
+	return &podresources.DynamicResource{ClaimResources: []*podresources.ClaimResource{claim}, ClaimName: claim.DeviceName}
 }
 
 func (s *Scenario) draName(h Hold) string {

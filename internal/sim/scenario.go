@@ -152,6 +152,8 @@ type Workload struct {
 	// SlurmStep defaults to 0.
 	SlurmStep string `yaml:"slurm_step"`
 	YARN      string `yaml:"yarn"`
+	// Cgroup is added to the path of its processes' cgroup. For the host's, it is the whole path.
+	Cgroup string `yaml:"cgroup"`
 	// Deleted removes a pod's log folders, and leaves its HAMi folder behind.
 	Deleted bool `yaml:"deleted"`
 
@@ -165,7 +167,7 @@ type Workload struct {
 type Kubelet struct {
 	// IDs is whose device ids it hands out: nvidia, gke, dra, or hami, whose ids all name the first GPU.
 	IDs string `yaml:"ids"`
-	// Fault is down, hang, empty (as just after a start), or rate_limit, which refuses two requests in three.
+	// Fault is down, hang, slow (1.2 s for each request), empty (as just after a start), or rate_limit, which refuses two requests in three.
 	Fault string `yaml:"fault"`
 	// PaddingMiB makes its replies larger.
 	PaddingMiB int `yaml:"padding_mib"`
@@ -198,6 +200,8 @@ type Process struct {
 	Load      Load   `yaml:",inline"`
 	// Lists has a letter for each of the driver's lists that holds it: C (the default), G and M. "-" is none.
 	Lists string `yaml:"lists"`
+	// Root runs it as root.
+	Root bool `yaml:"root"`
 	// Defunct makes it a zombie that the driver still lists.
 	Defunct bool `yaml:"defunct"`
 	// Killed leaves nothing of it but its slot in HAMi's file.
