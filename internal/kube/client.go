@@ -61,7 +61,7 @@ func credentials() (*rest.Config, error) {
 	if errors.Is(err, rest.ErrNotInCluster) {
 		return nil, gpu.Problem{
 			Cause:  "the collector is not in a pod and $KUBECONFIG is not set",
-			Remedy: "Set it, or turn kubernetes.watch_pods off",
+			Remedy: "Set it, or turn kubernetes.watch_pods and read_claims off",
 		}
 	}
 	return cfg, err

@@ -119,7 +119,7 @@ func TestMissingCredentialsAreReportedAtOnceAndLookedForAgain(t *testing.T) {
 		w := WatchPods("gpu-1", nameOf)
 		defer w.Close()
 		_, err := w.Pods(t.Context())
-		assert.ErrorContains(t, err, "turn kubernetes.watch_pods off")
+		assert.ErrorContains(t, err, "turn kubernetes.watch_pods and read_claims off")
 		assert.Zero(t, time.Since(began))
 
 		setKubeconfig(t, "{")
