@@ -163,7 +163,20 @@ func (m *Meter) addWorkloads(g *GPU, table *allocation.Table, allocations []*all
 		}
 		m.recordWorkloads(g, d)
 	}
+	if table.Doubtful {
+		g.doubtWhatIsFree()
+	}
 	m.forgetEndedWorkloads(g.Time)
+}
+
+// doubtWhatIsFree keeps the held share of only those devices that can have no further holder.
+func (g *GPU) doubtWhatIsFree() {
+	const whole = 1 - 1e-9
+	g.Held = gpu.When(g.Held.V > whole, g.Held.V)
+	for i := range g.Instances {
+		in := &g.Instances[i]
+		in.Held = gpu.When(in.Held.V > whole, in.Held.V)
+	}
 }
 
 func (m *Meter) recordWorkloads(g *GPU, d *deviceInterval) {

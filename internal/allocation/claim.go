@@ -75,12 +75,14 @@ type Claim struct {
 	Mode     Mode
 	// Floating is the number of GPUs of a claim that names none. They are those on which the workload's processes run.
 	Floating int
-	// Annotated says that it rests on an annotation, which a pod's author can write too.
-	Annotated bool
+	// SelfDeclared says that the workload's tenant can have written it, as with an annotation or an environment.
+	SelfDeclared bool
+	// OfInitContainer says that its devices are a device plugin's, and that the pod's other containers may have some.
+	OfInitContainer bool
 	// Void says that the workload holds nothing, whatever claims of a lower rank say, as with a pod that only
 	// reserves a GPU for others.
 	Void bool
-	// Share is of the target. Where there is a memory limit or request, it follows from that.
+	// Share is of the target. Where there is a memory request, or else a limit, it follows from that.
 	Share gpu.Num
 	// MemoryRequest is the bytes that the scheduler has set aside, where that differs from the limit.
 	MemoryRequest gpu.Num
@@ -93,4 +95,7 @@ type Claim struct {
 	Slots gpu.Opt[[]Slot]
 	// Defect says why the claim could not be read. It is reported if the workload is still there.
 	Defect string
+
+	// source is that of its report.
+	source string
 }

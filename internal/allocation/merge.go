@@ -4,9 +4,12 @@
 package allocation
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
@@ -22,6 +25,10 @@ type State struct {
 	Located map[string][]DeviceID
 	// PodUIDs holds the pods that were claimed by name alone, and the UID that each was found to have, if any.
 	PodUIDs map[string]string
+	// Waiting holds since when workloads have claimed something that could not be allocated.
+	Waiting map[string]time.Time
+	// Standings holds the self-declared allocations.
+	Standings map[string]Standing
 }
 
 // merge is the making of one table.
@@ -33,6 +40,11 @@ type merge struct {
 	inUse func() devicesInUse
 	// active holds each provider's list of the pods that may hold a device.
 	active []map[workload.PodName]bool
+	// scheduled holds the pods that the API server says to have a claim.
+	scheduled map[string]bool
+	// folders and replicated are from all reports.
+	folders    map[string]string
+	replicated bool
 	// doubt says that some GPU may be less free than it looks.
 	doubt bool
 }
@@ -43,20 +55,37 @@ func (s *State) Merge(reports []Report, node Node) Table {
 		table:  Table{Virtualizer: s.Virtualizer, Names: node.Names},
 		node:   node,
 		before: *s,
-		after:  State{Finished: map[string]bool{}, Located: map[string][]DeviceID{}, PodUIDs: map[string]string{}},
-		inUse:  sync.OnceValue(node.devicesInUse),
+		after: State{
+			Finished:  map[string]bool{},
+			Located:   map[string][]DeviceID{},
+			PodUIDs:   map[string]string{},
+			Waiting:   map[string]time.Time{},
+			Standings: map[string]Standing{},
+		},
+		inUse:     sync.OnceValue(node.devicesInUse),
+		scheduled: map[string]bool{},
+		folders:   map[string]string{},
 	}
 	for _, r := range reports {
 		m.addFacts(r)
 	}
 	byWorkload := m.currentClaims(reports)
+	var ofInnerJobs []Claim
 	for _, key := range slices.Sorted(maps.Keys(byWorkload)) {
+		claims := byWorkload[key]
+		if claims[0].Workload.SlurmPod != "" {
+			ofInnerJobs = append(ofInnerJobs, claims...)
+			continue
+		}
 		w := workloadMerge{merge: &m, key: key}
-		w.resolve(byWorkload[key])
+		w.resolve(claims)
 		m.table.Allocations = append(m.table.Allocations, w.allocations...)
 	}
-	m.demoteRivals()
+	m.dropReusedInitDevices()
+	m.resolveDisputes()
+	m.handToInnerJobs(ofInnerJobs)
 
+	m.table.Doubtful = m.doubt
 	m.table.Complete = m.table.Complete && !m.doubt
 	m.after.Virtualizer = m.table.Virtualizer
 	*s = m.after
@@ -72,6 +101,51 @@ func (m *merge) addFacts(r Report) {
 	if r.Active != nil {
 		m.active = append(m.active, r.Active)
 	}
+	if r.silent {
+		m.table.Silent = append(m.table.Silent, r.Source)
+	}
+	m.replicated = m.replicated || r.Replicated
+	maps.Copy(m.folders, r.Folders)
+	for i := range r.Claims {
+		if c := &r.Claims[i]; c.Authority == FromPodSpec && !r.stale {
+			m.scheduled[c.Workload.PodUID] = true
+		}
+	}
+}
+
+// waitingKey is a workload's key that does not change when its pod's UID becomes known.
+func waitingKey(id workload.Identity) string {
+	if id.Pod != "" {
+		id.PodUID = ""
+	}
+	return id.Key()
+}
+
+// wait notes that a workload holds something which cannot be allocated yet.
+func (m *merge) wait(id workload.Identity) {
+	key := waitingKey(id)
+	m.after.Waiting[key] = cmp.Or(m.before.Waiting[key], m.node.Time)
+}
+
+func (m *merge) leaveOut(id workload.Identity, provider, cause string) {
+	m.table.Problems = append(m.table.Problems, gpu.Problem{
+		Subject: provider + " allocation of " + id.Key(),
+		Cause:   fmt.Sprintf("What %s says of %s is left out: %s", provider, id, cause),
+	})
+}
+
+// ownerOfFolder returns the container whose folder a claim is from. Volcano can name it after another of the pod's.
+func (m *merge) ownerOfFolder(c *Claim) string {
+	for _, slot := range c.Slots.V {
+		user := m.node.Owners.ByPID[slot.PID].Workload
+		if user.ContainerName != "" && m.node.runsFor(slot, c.Workload).V {
+			return user.ContainerName
+		}
+	}
+	if len(m.folders) == 0 {
+		return c.Workload.ContainerName
+	}
+	return cmp.Or(m.folders[c.Workload.Key()], c.Workload.ContainerName)
 }
 
 // currentClaims returns the claims of the workloads that are there now, by workload.
@@ -79,10 +153,17 @@ func (m *merge) currentClaims(reports []Report) map[string][]Claim {
 	byWorkload := map[string][]Claim{}
 	for _, r := range reports {
 		for _, c := range r.Claims {
+			c.source = r.Source
+			if c.Authority == FromFolder && c.Workload.Kind == workload.Kubernetes {
+				c.Workload.ContainerName = m.ownerOfFolder(&c)
+			}
 			id, ready := m.identify(c.Workload)
 			c.Workload = id
-			m.doubt = m.doubt || !ready
-			if ready && m.isCurrent(&c, r.stale) {
+			if !ready {
+				m.doubt = true
+				m.table.AwaitsNames = true
+				m.wait(id)
+			} else if m.isCurrent(&c, r.stale) {
 				key := id.Key()
 				byWorkload[key] = append(byWorkload[key], c)
 			}
@@ -103,9 +184,11 @@ func (m *merge) identify(id workload.Identity) (workload.Identity, bool) {
 	if there.V {
 		uid = pod.UID
 	}
-	m.after.PodUIDs[name] = uid
 	id.PodUID = uid
 	waitForUID := uid == "" && !seenBefore && there.OK
+	if !waitForUID || !m.node.BetweenScrapes {
+		m.after.PodUIDs[name] = uid
+	}
 	return m.node.Names.Name(id), !waitForUID
 }
 
@@ -140,7 +223,8 @@ func (m *merge) isCurrent(c *Claim, stale bool) bool {
 
 // hasFinished reports whether a pod has ended, though its logs may still be there.
 func (m *merge) hasFinished(id workload.Identity) bool {
-	if id.Pod == "" {
+	// The kubelet lists no device for a pod that has a fraction of a reservation.
+	if id.Pod == "" || m.scheduled[id.PodUID] {
 		return false
 	}
 	if len(m.active) == 0 && m.before.Finished[id.Key()] {
@@ -155,20 +239,4 @@ func (m *merge) hasFinished(id workload.Identity) bool {
 	byName := workload.Identity{Kind: workload.Kubernetes, Namespace: id.Namespace, Pod: id.Pod}
 	newest, there := m.node.Names.Pod(byName)
 	return there.V && id.PodUID != "" && newest.UID != id.PodUID
-}
-
-// demoteRivals deals with workloads that are each said to hold all of one device. They share it, in unknown parts.
-func (m *merge) demoteRivals() {
-	holders := map[DeviceID]int{}
-	for i := range m.table.Allocations {
-		if a := &m.table.Allocations[i]; a.Whole() {
-			holders[a.Device]++
-		}
-	}
-	for i := range m.table.Allocations {
-		if a := &m.table.Allocations[i]; a.Whole() && holders[a.Device] > 1 {
-			a.Mode = TimeSlicing
-			a.Share = gpu.Num{}
-		}
-	}
 }

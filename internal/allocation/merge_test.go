@@ -44,12 +44,13 @@ func exclusive(pod string, target Target) Claim {
 // inFolder is an xGPU by its virtualizer's folder.
 func inFolder(pod, uuid string, gibibytes float64) Claim {
 	return Claim{
-		Workload:  container(pod),
-		Target:    Target{UUID: uuid},
-		Authority: FromFolder,
-		Provider:  "hami",
-		Mode:      XGPU,
-		Limits:    NewLimits(gibibytes*gib, 0),
+		Workload:     container(pod),
+		Target:       Target{UUID: uuid},
+		Authority:    FromFolder,
+		Provider:     "hami",
+		Mode:         XGPU,
+		SelfDeclared: true,
+		Limits:       NewLimits(gibibytes*gib, 0),
 	}
 }
 
@@ -57,7 +58,6 @@ func inFolder(pod, uuid string, gibibytes float64) Claim {
 func inAnnotation(pod, uuid string, gibibytes float64) Claim {
 	c := inFolder(pod, uuid, gibibytes)
 	c.Authority = FromPodSpec
-	c.Annotated = true
 	return c
 }
 

@@ -6,6 +6,7 @@ package allocation
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
@@ -13,8 +14,11 @@ import (
 
 // Node is what is known of the node apart from the claims.
 type Node struct {
-	GPUs  []GPU
-	Names workload.Directory
+	Time time.Time
+	// BetweenScrapes says that no snapshot follows, so that a claim can wait for its pod's names at no cost.
+	BetweenScrapes bool
+	GPUs           []GPU
+	Names          workload.Directory
 	// Owners has the processes of the claims' slots.
 	Owners    workload.Owners
 	Sightings []Sighting

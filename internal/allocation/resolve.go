@@ -28,10 +28,10 @@ type workloadMerge struct {
 
 // resolve allocates what the claims of the highest rank say, and adds the use that any claim records.
 func (w *workloadMerge) resolve(claims []Claim) {
-	// Under a virtualizer the kubelet's ids name no device. Where they do, nothing has acted on the annotation.
-	namesDevice := func(c Claim) bool { return c.Authority == FromDeviceIDs && c.Target != Target{} }
+	// Under a virtualizer the kubelet's ids name no device. Where they do, nothing has acted on the tenant's word.
+	namesDevice := func(c Claim) bool { return c.Authority == FromDeviceIDs && !c.SelfDeclared && c.Target != Target{} }
 	if slices.ContainsFunc(claims, namesDevice) {
-		claims = slices.DeleteFunc(claims, func(c Claim) bool { return c.Annotated })
+		claims = slices.DeleteFunc(claims, func(c Claim) bool { return c.SelfDeclared })
 	}
 
 	var highest gpu.Opt[Authority]
@@ -39,15 +39,15 @@ func (w *workloadMerge) resolve(claims []Claim) {
 		c := &claims[i]
 		w.table.Virtualizer = w.table.Virtualizer || c.Mode == XGPU
 		if c.Defect != "" {
-			w.leaveOut(c, c.Defect)
+			w.leaveOut(c.Workload, c.Provider, c.Defect)
 		} else {
 			highest = gpu.Some(max(highest.V, c.Authority))
 		}
 	}
-	w.doubt = w.doubt || !highest.OK
 
 	for i := range claims {
 		c := &claims[i]
+		w.doubt = w.doubt || c.Defect != "" && c.Authority >= highest.V
 		decides := c.Authority == highest.V && c.Defect == ""
 		if decides && !c.Void {
 			w.locate(c)
@@ -61,13 +61,6 @@ func (w *workloadMerge) resolve(claims []Claim) {
 }
 
 func (w *workloadMerge) report(p gpu.Problem) { w.table.Problems = append(w.table.Problems, p) }
-
-func (w *workloadMerge) leaveOut(c *Claim, cause string) {
-	w.report(gpu.Problem{
-		Subject: c.Provider + " allocation of " + w.key,
-		Cause:   fmt.Sprintf("What %s says of %s is left out: %s", c.Provider, c.Workload, cause),
-	})
-}
 
 // locate finds the devices that a claim is about, and allocates them.
 func (w *workloadMerge) locate(c *Claim) {
@@ -85,7 +78,8 @@ func (w *workloadMerge) locateByTarget(c *Claim) {
 	g, device := w.node.find(c.Target)
 	if g == nil {
 		mayBeUnlisted := slices.ContainsFunc(w.node.GPUs, func(g GPU) bool { return g.Partial })
-		w.doubt = w.doubt || mayBeUnlisted
+		mayBeUnmade := c.Target.Placement.OK && c.Authority == FromPodSpec
+		w.doubt = w.doubt || mayBeUnlisted || mayBeUnmade
 		w.report(gpu.Problem{
 			Subject:  c.Provider + " device of " + w.key,
 			Severity: gpu.Note,
@@ -122,7 +116,7 @@ func (w *workloadMerge) locateByProcesses(c *Claim) {
 		if g == nil || w.allocationOf(device) != nil {
 			continue
 		}
-		namesAnotherGPU := c.Target.Placement.OK && c.Target.Minor != g.Device.Minor
+		namesAnotherGPU := c.Target.Placement.OK && !c.Target.isOn(g)
 		if namesAnotherGPU {
 			continue
 		}
@@ -138,6 +132,7 @@ func (w *workloadMerge) locateByProcesses(c *Claim) {
 // markPending records parts of a claim whose GPU is not known yet.
 func (w *workloadMerge) markPending(c *Claim, parts int) {
 	w.doubt = true
+	w.wait(c.Workload)
 	if c.Mode == XGPU {
 		w.table.Pending += parts
 	}
@@ -145,7 +140,17 @@ func (w *workloadMerge) markPending(c *Claim, parts int) {
 
 // allocate gives the workload a claim's share of a device, unless its memory limit cannot be true.
 func (w *workloadMerge) allocate(c *Claim, g *GPU, device DeviceID) {
-	a := Allocation{Workload: c.Workload, Device: device, Provider: c.Provider, Mode: c.Mode, Limits: c.Limits}
+	if c.OfInitContainer && w.replicated { // Nothing says how many replicas it has of each GPU.
+		c.Mode = TimeSlicing
+		c.Share = gpu.Num{}
+	}
+	a := Allocation{
+		Workload: c.Workload, Device: device, Provider: c.Provider, Source: c.source, Mode: c.Mode, Limits: c.Limits,
+		authority: c.Authority, selfDeclared: c.SelfDeclared, ofInitContainer: c.OfInitContainer,
+	}
+	if len(w.before.Waiting) > 0 {
+		a.Since = w.before.Waiting[waitingKey(c.Workload)]
+	}
 	if device.Instance.OK && c.Mode == Exclusive {
 		a.Mode = MIG
 	}
@@ -153,10 +158,10 @@ func (w *workloadMerge) allocate(c *Claim, g *GPU, device DeviceID) {
 	if c.Grain > 0 && memory.OK {
 		a.Limits.Memory = gpu.Some(math.Floor(c.Share.V*memory.V/c.Grain) * c.Grain)
 	}
-	byMemory := gpu.Ratio(a.Limits.Memory.Or(c.MemoryRequest), memory)
+	byMemory := gpu.Ratio(c.MemoryRequest.Or(a.Limits.Memory), memory)
 	a.Share = byMemory.Or(gpu.Product(c.Share, g.partOf(device, c.Target)))
 	if a.Share.V > maxOversubscription {
-		w.leaveOut(c, fmt.Sprintf("its memory limit is %.0f times the GPU's memory", a.Share.V))
+		w.leaveOut(c.Workload, c.Provider, fmt.Sprintf("its memory limit is %.0f times the GPU's memory", a.Share.V))
 		w.doubt = true
 		return
 	}
@@ -190,8 +195,12 @@ func (w *workloadMerge) addSlots(c *Claim, highest Authority) {
 		return
 	}
 	a := w.allocationOf(device)
+	if a != nil && a.Mode == TimeSlicing && highest == FromPodSpec { // KAI only asks, and leaves the limit to HAMi-core.
+		a.Mode = XGPU
+		a.Limits = c.Limits
+	}
 	agrees := a != nil && a.Limits == c.Limits
-	if c.Authority < highest && !agrees {
+	if c.Authority < highest && !agrees && len(w.allocations) > 0 {
 		w.report(gpu.Problem{
 			Subject: "cache file of " + w.key,
 			Cause:   fmt.Sprintf("The cache file of %s disagrees with its pod's annotation on a GPU or a limit, so the annotation is used", c.Workload),

@@ -5,6 +5,7 @@ package allocation
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
@@ -16,7 +17,12 @@ type Table struct {
 	// Pending counts the xGPUs whose GPU is not known yet.
 	Pending int
 	// Complete says that what is not in Allocations is not held.
-	Complete    bool
+	Complete bool
+	// Doubtful says that something may be held that is not in Allocations.
+	Doubtful bool
+	// Silent holds the sources that do not answer, and AwaitsNames says that a new pod's claim is not in the table yet.
+	Silent      []string
+	AwaitsNames bool
 	Virtualizer bool
 	Problems    []gpu.Problem
 	// Names are those that the allocations' workloads were given.
@@ -39,13 +45,21 @@ func ByInstance(a, b gpu.Opt[int]) int {
 type Allocation struct {
 	Workload workload.Identity
 	Device   DeviceID
-	Provider string
-	Mode     Mode
+	// Source is that of the report in which it was claimed.
+	Provider, Source string
+	Mode             Mode
+	// Since is when it began, if that was before its device or its workload was known.
+	Since time.Time
 	// Share is of the device.
 	Share  gpu.Num
 	Limits Limits
 	// Used is from the virtualizer's slots whose processes are alive.
 	Used Usage
+
+	// These are its claim's, and refused says that it has lost a dispute.
+	authority                     Authority
+	selfDeclared, ofInitContainer bool
+	refused                       bool
 }
 
 // Whole reports whether it is all of its device, and exclusive.

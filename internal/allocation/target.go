@@ -17,6 +17,8 @@ type Target struct {
 	Minor, Index gpu.Opt[int]
 	// Ordinal says that Index counts MIG devices too, in an order of the provider's own.
 	Ordinal bool
+	// MayBeMinor says that the provider cannot tell whether Index is that, or a minor number.
+	MayBeMinor bool
 	// Instance is a GPU instance's id, and Placement its first memory slice.
 	Instance, Placement gpu.Opt[int]
 }
@@ -73,6 +75,9 @@ func (n *Node) undecidable(t Target) bool {
 		g := &n.GPUs[i]
 		// Whoever wrote an index down may have counted before or after the change.
 		if t.Index.OK && g.Renumbered {
+			return true
+		}
+		if t.MayBeMinor && g.Device.Minor.OK && g.Device.Minor.V != g.Device.Index {
 			return true
 		}
 		for j := range g.Instances {

@@ -70,7 +70,7 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	s.Verdict = d.verdict(now, now.Add(-answersLast))
 	var table allocation.Table
 	if len(health) > 0 {
-		node := allocation.Node{GPUs: state.Accounts.GPUs(), Names: scrape.Names, Owners: scrape.Owners, Sightings: state.Accounts.Sightings()}
+		node := allocation.Node{Time: now, GPUs: state.Accounts.GPUs(), Names: scrape.Names, Owners: scrape.Owners, Sightings: state.Accounts.Sightings()}
 		table = state.Allocations.Merge(scrape.Reports, node)
 	}
 	s.GPUs = state.Accounts.EndInterval(now, health, &table)

@@ -29,6 +29,8 @@ type Config struct {
 	NodeName string `mapstructure:"node_name"`
 	// ReadEnviron allows a fixed list of Slurm and Huawei xGPU variables to be read from /proc/PID/environ.
 	ReadEnviron bool `mapstructure:"read_environ"`
+	// ReadContainerNames allows names to be read from Docker's and Podman's own files, some of which also hold secrets.
+	ReadContainerNames bool `mapstructure:"read_container_names"`
 	// SplitHost is user or unit, for one workload for each in place of the host's.
 	SplitHost workload.Kind `mapstructure:"split_host"`
 
@@ -68,11 +70,18 @@ type KubernetesConfig struct {
 	WatchPods          bool   `mapstructure:"watch_pods"`
 	// PodLabels are the keys of the labels that become attributes.
 	PodLabels []string `mapstructure:"pod_labels"`
+	// SystemNamespaces are those whose pods may hold a GPU for others.
+	SystemNamespaces []string `mapstructure:"system_namespaces"`
+	// ReadClaims gets the ResourceClaims of this node's pods, for admin access and shares.
+	ReadClaims bool `mapstructure:"read_claims"`
 }
 
-// SlurmConfig says where a prolog records the jobs of each GPU.
+// SlurmConfig says where Slurm's files are.
 type SlurmConfig struct {
+	// JobMappingDir is where a prolog records the jobs of each GPU.
 	JobMappingDir string `mapstructure:"job_mapping_dir"`
+	// ConfDir has gres.conf and slurm.conf.
+	ConfDir string `mapstructure:"conf_dir"`
 }
 
 // XGPUConfig says how the virtualizers are set up.
@@ -85,12 +94,16 @@ type XGPUConfig struct {
 // DefaultConfig returns the defaults.
 func DefaultConfig() Config {
 	return Config{
-		Source:     Auto,
-		SMI:        smi.Config{Timeout: 10 * time.Second},
-		RootPath:   "/",
-		NVML:       NVMLConfig{CallTimeout: 5 * time.Second},
-		Kubernetes: KubernetesConfig{PodResourcesSocket: "/var/lib/kubelet/pod-resources/kubelet.sock"},
-		Health:     health.Config{GracePeriod: 5 * time.Minute, KernelLog: "/dev/kmsg"},
+		Source:   Auto,
+		SMI:      smi.Config{Timeout: 10 * time.Second},
+		RootPath: "/",
+		NVML:     NVMLConfig{CallTimeout: 5 * time.Second},
+		Kubernetes: KubernetesConfig{
+			PodResourcesSocket: "/var/lib/kubelet/pod-resources/kubelet.sock",
+			SystemNamespaces:   []string{"gpu-operator", "kai-resource-reservation", "runai-reservation"},
+		},
+		Slurm:  SlurmConfig{ConfDir: "/etc/slurm"},
+		Health: health.Config{GracePeriod: 5 * time.Minute, KernelLog: "/dev/kmsg"},
 		XGPU: XGPUConfig{
 			HAMiDirs:            []string{"/usr/local/vgpu/containers", "/usr/local/vgpu/vgpu/containers", "/tmp/vgpu/containers"},
 			VolcanoMemoryFactor: 1,
@@ -134,6 +147,9 @@ func (c *Config) Check() error {
 	if dir := c.Slurm.JobMappingDir; dir != "" {
 		errs = append(errs, checkHostPath("slurm.job_mapping_dir", dir, "/var/run/gpu-jobs"))
 	}
+	if dir := c.Slurm.ConfDir; dir != "" {
+		errs = append(errs, checkHostPath("slurm.conf_dir", dir, "/etc/slurm"))
+	}
 	if path := c.Health.KernelLog; path != "" {
 		errs = append(errs, checkHostPath("health.kernel_log", path, "/dev/kmsg"))
 	}
@@ -144,6 +160,11 @@ func (c *KubernetesConfig) check() error {
 	var errs []error
 	if c.PodResourcesSocket != "" {
 		errs = append(errs, checkHostPath("kubernetes.pod_resources_socket", c.PodResourcesSocket, "/var/lib/kubelet/pod-resources/kubelet.sock"))
+	}
+	for _, namespace := range c.SystemNamespaces {
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
+			errs = append(errs, fmt.Errorf("kubernetes.system_namespaces: %q is not a namespace's name, such as gpu-operator", namespace))
+		}
 	}
 	if len(c.PodLabels) > 0 && !c.WatchPods {
 		errs = append(errs, fmt.Errorf("kubernetes.pod_labels: %q needs kubernetes.watch_pods: true", c.PodLabels))
@@ -161,24 +182,18 @@ func (c *Config) replays() bool { return c.SMI.File != "" }
 
 func (c *Config) host() host.Host { return host.Host{Root: c.RootPath} }
 
-// kubeletSocket is empty if the kubelet is not to be asked.
-func (c *Config) kubeletSocket() string { return c.onHost(c.Kubernetes.PodResourcesSocket) }
+// kubeletSocket has no name if the kubelet is not to be asked.
+func (c *Config) kubeletSocket() host.Path { return c.onHost(c.Kubernetes.PodResourcesSocket) }
 
 // kernelLog is empty if the log is not to be read.
 func (c *Config) kernelLog() string {
-	if c.replays() || runtime.GOOS != "linux" {
+	if c.replays() || runtime.GOOS != "linux" || c.Health.KernelLog == "" {
 		return ""
 	}
-	return c.onHost(c.Health.KernelLog)
+	return c.onHost(c.Health.KernelLog).String()
 }
 
-// onHost returns where a path of the host is. An empty path stays empty.
-func (c *Config) onHost(path string) string {
-	if path == "" {
-		return ""
-	}
-	return filepath.Join(c.RootPath, path)
-}
+func (c *Config) onHost(path string) host.Path { return host.Path{Root: c.RootPath, Name: path} }
 
 func isAbsolute(path string) bool { return filepath.IsAbs(path) || strings.HasPrefix(path, "/") }
 

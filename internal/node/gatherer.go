@@ -41,6 +41,8 @@ type gatherer struct {
 	users     *workload.NameService
 	// known is what the providers last said about workloads.
 	known atomic.Pointer[workload.Known]
+	// sawUnnamedJob says that a Slurm job has been on a GPU whose cgroup has only a SLUID, or is within a pod's.
+	sawUnnamedJob atomic.Bool
 
 	facts deadline.Input[hostFacts]
 
@@ -106,7 +108,7 @@ func newGatherer(cfg *Config, options Options) *gatherer {
 	}
 	g.known.Store(&workload.Known{})
 	if g.wantsWorkloads {
-		for _, provider := range providersOf(cfg, proc) {
+		for _, provider := range providersOf(cfg, proc, g.sawUnnamedJob.Load) {
 			g.providers.add(provider)
 		}
 	}
@@ -249,6 +251,9 @@ func (g *gatherer) lookUp(ctx context.Context, round time.Time, pids []int, name
 	for _, process := range owners.ByPID {
 		g.users.Ask(process.OwnerID)
 		g.users.Ask(process.Workload.UserID)
+		if process.Workload.SLUID != "" || process.Workload.InnerJob != "" {
+			g.sawUnnamedJob.Store(true)
+		}
 	}
 	return owners
 }
@@ -260,7 +265,7 @@ func (g *gatherer) completeScrape(ctx context.Context, began time.Time, reports 
 	if g.wantsSystem {
 		g.system.Start(g.readSystem)
 	}
-	if g.wantsWorkloads && g.cfg.kubeletSocket() != "" {
+	if g.wantsWorkloads && g.cfg.kubeletSocket().Name != "" {
 		g.kubeletFolder.Start(g.lacksKubeletFolder)
 	}
 
@@ -291,6 +296,6 @@ func (g *gatherer) learnWorkloads(reports []allocation.Report) workload.Known {
 }
 
 func (g *gatherer) lacksKubeletFolder() (bool, error) {
-	_, err := os.Stat(filepath.Dir(g.cfg.kubeletSocket()))
+	_, err := os.Stat(filepath.Dir(g.cfg.kubeletSocket().Resolve()))
 	return errors.Is(err, fs.ErrNotExist), nil
 }

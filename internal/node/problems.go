@@ -72,7 +72,7 @@ func (g *gatherer) workloadProblems(ctx context.Context, node decide.Identity) [
 	if node.Kubernetes && g.kubeletFolder.Await(ctx).Value {
 		problems = append(problems, gpu.Problem{
 			Subject: "kubelet socket",
-			Cause:   "Pods that hold a GPU without using it are not seen, and nor is free capacity: " + g.cfg.kubeletSocket() + " is not there",
+			Cause:   "Pods that hold a GPU without using it are not seen, and nor is free capacity: " + g.cfg.kubeletSocket().String() + " is not there",
 			Remedy:  "Mount its folder under root_path, or set kubernetes.pod_resources_socket",
 		})
 	}

@@ -64,18 +64,24 @@ func (s *providerSet) reports(ctx context.Context) []allocation.Report {
 	reports := make([]allocation.Report, len(s.members))
 	for i, m := range s.members {
 		reports[i] = m.report(ctx)
+		reports[i].Source = m.provider.Name()
 	}
 	return reports
 }
 
 func (m *providerInput) report(ctx context.Context) allocation.Report {
 	answer := m.input.Await(ctx)
-	if answer.Current() {
+	if answer.Current() || answer.MerelySlow {
 		return answer.Value
 	}
-	report := answer.Value.Expired()
-	if time.Since(answer.Time) < reportStands {
+	var report allocation.Report
+	switch {
+	case answer.Time.IsZero():
+		report = allocation.Unanswered()
+	case time.Since(answer.Time) < reportStands:
 		report = answer.Value.Outdated()
+	default:
+		report = answer.Value.Expired()
 	}
 
 	err := answer.Err

@@ -6,6 +6,7 @@ package scenario
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -15,7 +16,7 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
 
-var slurmd = sim.Workload{Processes: []sim.Process{{PID: 2, Name: "slurmd", Lists: "-"}}}
+var slurmd = sim.Workload{Processes: []sim.Process{{PID: 2, Name: "slurmd", Root: true, Lists: "-"}}}
 
 // step is a step of a job, with one process that does not touch a GPU.
 func step(job, name string, pid int, environment ...string) sim.Workload {
@@ -28,8 +29,10 @@ func step(job, name string, pid int, environment ...string) sim.Workload {
 func TestIdleSlurmJobIsSeenByItsEnvironment(t *testing.T) {
 	batch := step("7", "batch", 10, "SLURM_JOB_GPUS=1,2", "CUDA_VISIBLE_DEVICES=0,1")
 	// The driver's order decides Slurm's numbers, so these are the GPUs at positions 2 and 1.
-	r := start(t, sim.Scenario{Reversed: true, GPUs: gpus("h100", "h100", "h100", "h100"), Workloads: []sim.Workload{slurmd, batch}}, "read_environ: true")
-	s := r.Settled()
+	t.Parallel()
+	r := harness.New(t, sim.Scenario{Reversed: true, GPUs: gpus("h100", "h100", "h100", "h100"), Workloads: []sim.Workload{slurmd, batch}})
+	r.Write("etc/slurm/gres.conf", "AutoDetect=nvml\n")
+	s := r.InProcess("read_environ: true").Settled()
 	for position, held := range []float64{0, 1, 1, 0} {
 		s.Expect(held, r.GPU(position), ".allocation.share")
 	}
@@ -104,17 +107,51 @@ func TestPrologFilesSayWhatJobsHold(t *testing.T) {
 	assert.Equal(t, 1, r.Logged(`holds "job=11", which is not a job id`))
 }
 
-func TestPrologFilesMeetSLUIDsThroughTheEnvironment(t *testing.T) {
+func TestSLUIDGetsItsJobIDFromSlurmstepd(t *testing.T) {
 	t.Parallel()
-	for config, found := range map[string]bool{"read_environ: true": true, "read_environ: false": false} {
-		r := harness.New(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{step("7", "batch", 10)}})
-		r.Write("proc/10/cgroup", "0::/system.slice/slurmstepd.scope/s5K1KKYAYG5D00/step_batch/user/task_0\n")
-		r.Write("run/jobs/0", "7\n")
-		s := r.InProcess(config + "\nslurm: {job_mapping_dir: /run/jobs}").Settled()
-		assert.Equal(t, found, s.Has(r.GPU(0)+"/slurm/s5K1KKYAYG5D00", share))
-		assert.Equal(t, !found, r.Logged("CgroupJobIdPaths") == 1)
-		s.Absent(r.GPU(0)+"/slurm/7", share)
-	}
+	const batchStep = "/system.slice/slurmstepd.scope/s5K1KKYAYG5D00/step_batch"
+	r := harness.New(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{
+		{Cgroup: batchStep + "/slurm", Processes: []sim.Process{{PID: 9, Name: "slurmstepd", Root: true, Lists: "-"}}},
+		{Cgroup: batchStep + "/user/task_0", Processes: []sim.Process{{PID: 10}}},
+	}})
+	id := r.GPU(0) + "/slurm/s5K1KKYAYG5D00"
+	r.InProcess("").Settled().Expect(1, id, info, "slurm.job.id=")
+	r.Write("proc/9/cmdline", "slurmstepd: [42.batch]")
+	r.Settled().Expect(1, id, info, "slurm.job.id=42")
+}
+
+func TestJobThatNamesAnothersGPUChangesNothingOfThatJobs(t *testing.T) {
+	victim := step("8", "batch", 10, "SLURM_JOB_GPUS=0")
+	victim.Processes[0] = sim.Process{PID: 10, Load: load(0.5)}
+	forger := step("7", "0", 11, "SLURM_STEP_GPUS=0")
+	r := start(t, sim.Scenario{GPUs: gpus("h100", "h100"), Workloads: []sim.Workload{slurmd, victim, forger}}, "read_environ: true")
+	before := r.Settled()
+	s := r.After(2 * time.Second)
+	id := r.GPU(0) + "/slurm/8"
+	assert.InEpsilon(t, 1, s.Rate(before, id, heldTime), 0.1)
+	assert.InEpsilon(t, s.Rate(before, r.GPU(0), "hw.energy"), s.Rate(before, id, energy), 0.001)
+	s.Expect(1, r.GPU(0), ".allocation.share")
+	assert.NotContains(t, s.Resources, r.GPU(0)+"/slurm/7")
+}
+
+func TestSlurmJobInAPodTakesOverThePodsGPUOnlyWhereThatRunsSlurmdAsRoot(t *testing.T) {
+	worker := withAllocations(pod("worker", sim.Process{PID: 2, Name: "slurmd", Lists: "-"}), sim.Hold{}, sim.Hold{GPU: 1})
+	job := pod("worker", sim.Process{PID: 10, GPU: 1, Load: load(0.5)})
+	job.Cgroup = "/system.slice/slurmstepd.scope/job_42/step_batch/user/task_0"
+	job.Environment = []string{"SLURM_JOB_ID=42", "SLURM_JOB_ACCOUNT=physics", "SLURM_JOB_GPUS=0"}
+	r := start(t, sim.Scenario{Kubelet: nvidiaPlugin, GPUs: gpus("h100", "h100", "h100"), Workloads: []sim.Workload{worker, job}}, "read_environ: true")
+	s := r.Settled()
+	s.Expect(0.5, harness.Pod(r.GPU(1), worker), compute)
+	assert.Empty(t, s.Select("", info, "slurm.job.id=42"))
+
+	r.Change(func(s *sim.Scenario) { s.Workloads[0].Processes[0].Root = true })
+	s = r.Settled()
+	id := r.GPU(1) + "/slurm/42/" + worker.PodUID()
+	s.Expect(1, id, share, "slurm.account=physics", "k8s.namespace.name=")
+	s.Expect(0.5, id, compute)
+	s.Expect(1, harness.Pod(r.GPU(0), worker), share)
+	assert.Len(t, s.Select("", share), 2)
+	s.Expect(0, r.GPU(2), ".allocation.share")
 }
 
 func TestJobKeepsItsGPUWhenTheGPUsAreRenumbered(t *testing.T) {

@@ -19,16 +19,15 @@ import (
 
 const jobCgroup = "/system.slice/slurmstepd.scope/job_7/step_0"
 
-// newScanner reads the variables A and B of Slurm jobs.
+// newScanner follows Slurm jobs.
 func newScanner(t *testing.T, processes ...environtest.Process) *Scanner {
-	return &Scanner{Proc: environtest.NewProc(t, processes...), Kind: workload.Slurm, Variables: []string{"A", "B"}}
+	return &Scanner{Proc: environtest.NewProc(t, processes...), Follows: func(c *workload.Cgroup) bool { return c.Kind == workload.Slurm }}
 }
 
 func scan(t *testing.T, s *Scanner) []*Process {
 	t.Helper()
-	processes, problems, err := s.Scan(t.Context())
+	processes, err := s.Scan(t.Context())
 	require.NoError(t, err)
-	require.Empty(t, problems)
 	return processes
 }
 
@@ -48,14 +47,11 @@ func TestLiveProcessesAreListedOldestFirst(t *testing.T) {
 	assert.Equal(t, []int{9, 10, 5}, pids)
 }
 
-func TestOnlyListedVariablesOfTheWantedKindAreKept(t *testing.T) {
-	processes := scan(t, newScanner(t,
-		environtest.Process{PID: 1, Cgroup: jobCgroup, Environment: "A=1 TOKEN=secret AB=2"},
-		environtest.Process{PID: 2, Environment: "A=1"},
-	))
-	require.Len(t, processes, 2)
-	assert.Equal(t, map[string]string{"A": "1"}, processes[0].Variables)
-	assert.Nil(t, processes[1].Variables)
+func TestOnlyListedVariablesAreKept(t *testing.T) {
+	proc := environtest.NewProc(t, environtest.Process{PID: 1, Environment: "A=1 TOKEN=secret AB=2"})
+	r := Reader{Proc: proc, Variables: []string{"A", "B"}}
+	assert.Equal(t, map[string]string{"A": "1"}, r.Read(1))
+	assert.Empty(t, r.Problems())
 }
 
 func TestValueIsTheFirstThatFitsAndIsValidText(t *testing.T) {
@@ -69,23 +65,20 @@ func TestValueIsTheFirstThatFitsAndIsValidText(t *testing.T) {
 	}
 }
 
-func TestEnvironmentIsReadTwiceAndThenKept(t *testing.T) {
-	s := newScanner(t)
-	scanWith := func(environment string) string {
-		environtest.Write(t, s.Proc, environtest.Process{PID: 1, Cgroup: jobCgroup, Environment: environment})
-		return scan(t, s)[0].Variables["A"]
-	}
-	assert.Equal(t, "forked", scanWith("A=forked"))
-	assert.Equal(t, "executed", scanWith("A=executed"))
-	assert.Equal(t, "executed", scanWith("A=later"))
+func TestProcessIsReadTwiceAndThenKept(t *testing.T) {
+	s := newScanner(t, environtest.Process{PID: 1, Cgroup: jobCgroup})
+	first := scan(t, s)[0]
+	second := scan(t, s)[0]
+	assert.NotSame(t, first, second)
+	assert.Same(t, second, scan(t, s)[0])
 }
 
 func TestReusedPIDOfAJobIsNoticedAtOnce(t *testing.T) {
-	s := newScanner(t, environtest.Process{PID: 1, Started: 100, Cgroup: jobCgroup, Environment: "A=old"})
+	s := newScanner(t, environtest.Process{PID: 1, Started: 100, Cgroup: jobCgroup})
 	scan(t, s)
 	scan(t, s)
-	environtest.Write(t, s.Proc, environtest.Process{PID: 1, Started: 200, Cgroup: jobCgroup, Environment: "A=new"})
-	assert.Equal(t, "new", scan(t, s)[0].Variables["A"])
+	environtest.Write(t, s.Proc, environtest.Process{PID: 1, Started: 200, Cgroup: jobCgroup})
+	assert.EqualValues(t, 200, scan(t, s)[0].Started)
 }
 
 func TestReusedPIDOfAnotherProcessIsNoticedWithinTwentyScans(t *testing.T) {
@@ -107,16 +100,37 @@ func TestEnvironmentThatMayNotBeReadIsAProblem(t *testing.T) {
 	s := newScanner(t, environtest.Process{PID: 1, Cgroup: jobCgroup})
 	require.NoError(t, os.Chmod(s.Proc.Path(1, "environ"), 0))
 
-	processes, problems, err := s.Scan(t.Context())
-	require.NoError(t, err)
-	assert.Len(t, processes, 1)
+	r := Reader{Proc: s.Proc}
+	r.Read(1)
+	problems := r.Problems()
 	require.Len(t, problems, 1)
 	assert.Contains(t, problems[0].Remedy, "CAP_SYS_PTRACE")
 }
 
-func TestScanEndsWithItsContext(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, _, err := newScanner(t, environtest.Process{PID: 1}).Scan(ctx)
-	assert.ErrorIs(t, err, context.Canceled)
+// shortContext ends after it has been asked so many times.
+type shortContext struct {
+	context.Context
+	left int
+}
+
+func (c *shortContext) Err() error {
+	c.left--
+	if c.left < 0 {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
+func TestScanThatRunsOutOfTimeGoesOnWhereItStopped(t *testing.T) {
+	s := newScanner(t)
+	for pid := range 10 {
+		environtest.Write(t, s.Proc, environtest.Process{PID: pid + 1})
+	}
+	for range 2 {
+		_, err := s.Scan(&shortContext{Context: t.Context(), left: 4})
+		require.ErrorIs(t, err, context.DeadlineExceeded)
+	}
+	processes, err := s.Scan(&shortContext{Context: t.Context(), left: 4})
+	require.NoError(t, err)
+	assert.Len(t, processes, 10)
 }

@@ -42,7 +42,7 @@ func (p Provider) Origin() string { return filepath.Join(p.Root, "etc/xpu") }
 
 // Read implements allocation.Provider.
 func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
-	dir := p.Origin()
+	dir := host.Path{Root: p.Root, Name: "/etc/xpu"}.Resolve()
 	pods, err := host.ReadDir(dir, maxEntries)
 	if errors.Is(err, fs.ErrNotExist) {
 		return allocation.Report{}, nil

@@ -49,7 +49,7 @@ func (p Provider) Origin() string {
 func (p Provider) Read(ctx context.Context) (allocation.Report, error) {
 	var report allocation.Report
 	for _, dir := range p.Dirs {
-		path := filepath.Join(p.Root, dir)
+		path := host.Path{Root: p.Root, Name: dir}.Resolve()
 		folders, err := host.ReadDir(path, maxFolders)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
@@ -89,10 +89,11 @@ func readContainer(parent string, folder fs.DirEntry, vendor string) []allocatio
 		return nil
 	}
 	claim := allocation.Claim{
-		Workload:  workload.Identity{Kind: workload.Kubernetes, PodUID: uid, ContainerName: container},
-		Authority: allocation.FromFolder,
-		Provider:  vendor,
-		Mode:      allocation.XGPU,
+		Workload:     workload.Identity{Kind: workload.Kubernetes, PodUID: uid, ContainerName: container},
+		Authority:    allocation.FromFolder,
+		Provider:     vendor,
+		Mode:         allocation.XGPU,
+		SelfDeclared: true,
 	}
 	path := filepath.Join(parent, folder.Name())
 	if !folder.IsDir() {

@@ -27,7 +27,9 @@ const (
 // The driver's scheduling policies run from 0 to 6. They are not the numbers of the xgpu.policy metric.
 const (
 	nativePolicy  = 0
+	fixedPolicy   = 1
 	averagePolicy = 2
+	hybridPolicy  = 5
 	lastPolicy    = 6
 )
 
@@ -37,15 +39,25 @@ const (
 )
 
 // Provider reads the containers of a host that has the driver.
-type Provider struct{ scanner environ.Scanner }
+type Provider struct {
+	scanner      environ.Scanner
+	environments environ.Reader
+	// containers goes by id.
+	containers map[string]container
+}
+
+// container is what was read of a container's oldest process, which has the environment that the runtime gave it.
+type container struct {
+	oldest *environ.Process
+	claim  gpu.Opt[allocation.Claim]
+}
 
 // New returns a Provider.
 func New(proc workload.Proc) *Provider {
-	return &Provider{scanner: environ.Scanner{
-		Proc:      proc,
-		Kind:      workload.Container,
-		Variables: []string{indexVariable, memoryVariable, quotaVariable, policyVariable},
-	}}
+	return &Provider{
+		scanner:      environ.Scanner{Proc: proc, Follows: func(c *workload.Cgroup) bool { return c.Kind == workload.Container }},
+		environments: environ.Reader{Proc: proc, Variables: []string{indexVariable, memoryVariable, quotaVariable, policyVariable}},
+	}
 }
 
 // Name implements allocation.Provider.
@@ -57,36 +69,43 @@ func (p *Provider) Origin() string { return p.scanner.Proc.Dir() }
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 	// Without the driver, the variables limit nothing.
-	if !p.hasDriver() {
+	if !HasDriver(p.scanner.Proc) {
 		return allocation.Report{}, nil
 	}
-	processes, problems, err := p.scanner.Scan(ctx)
-	report := allocation.Report{Virtualizer: true, Problems: problems}
+	report := allocation.Report{Virtualizer: true}
+	processes, err := p.scanner.Scan(ctx)
 	if err != nil {
 		return report, err
 	}
-	seen := map[string]bool{}
+	before := p.containers
+	p.containers = map[string]container{}
 	for _, process := range processes {
-		// A container's oldest process has the environment that the runtime gave it.
 		id := process.Cgroup.Identity
-		if id.Kind != workload.Container || seen[id.ContainerID] {
+		if _, seen := p.containers[id.ContainerID]; seen || id.Kind != workload.Container || id.ContainerID == "" {
 			continue
 		}
-		seen[id.ContainerID] = true
-		if process.Variables[memoryVariable] != "" {
-			report.Claims = append(report.Claims, claimOf(id, process.Variables))
+		c := before[id.ContainerID]
+		if c.oldest != process { // The scanner keeps a process that has settled.
+			variables := p.environments.Read(process.PID)
+			c = container{oldest: process, claim: gpu.When(variables[memoryVariable] != "", claimOf(id, variables))}
+		}
+		p.containers[id.ContainerID] = c
+		if c.claim.OK {
+			report.Claims = append(report.Claims, c.claim.V)
 		}
 	}
+	report.Problems = p.environments.Problems()
 	return report, nil
 }
 
-func (p *Provider) hasDriver() bool {
-	_, err := os.Stat(filepath.Join(p.scanner.Proc.Dir(), "xgpu"))
+// HasDriver reports whether the host has Huawei's xGPU driver.
+func HasDriver(proc workload.Proc) bool {
+	_, err := os.Stat(filepath.Join(proc.Dir(), "xgpu"))
 	return err == nil
 }
 
 func claimOf(id workload.Identity, variables map[string]string) allocation.Claim {
-	claim := allocation.Claim{Workload: id, Authority: allocation.FromFolder, Provider: "huawei", Mode: allocation.XGPU}
+	claim := allocation.Claim{Workload: id, Authority: allocation.FromFolder, Provider: "huawei", Mode: allocation.XGPU, SelfDeclared: true}
 	// number reads a variable. One that is set to anything but a number in range is the claim's defect.
 	number := func(name string, highest uint64) gpu.Opt[int] {
 		n, err := strconv.ParseUint(variables[name], 10, 32)
@@ -114,13 +133,13 @@ func limitsOf(memory, percent float64, policy gpu.Opt[int]) allocation.Limits {
 	if !policy.OK {
 		return allocation.NewLimits(memory, percent)
 	}
-	if policy.V == nativePolicy { // It ignores the quota.
-		return allocation.NewLimits(memory, 0)
-	}
-	limits := allocation.NewLimits(memory, percent)
-	limits.Isolated = true
-	// The average policy gives each xGPU one part in a number that only the driver knows.
-	if policy.V == averagePolicy || percent == 0 {
+	limits := allocation.NewLimits(memory, 0)
+	limits.Isolated = policy.V != nativePolicy
+	// Under the other policies the quota is a weight or is unused, and one xGPU can get the whole GPU.
+	switch policy.V {
+	case fixedPolicy, hybridPolicy:
+		limits.Compute = gpu.When(percent > 0, percent/100)
+	case averagePolicy: // Each xGPU gets one part in a number that only the driver knows.
 		limits.Compute = gpu.Num{}
 	}
 	return limits

@@ -63,12 +63,13 @@ func TestOldestProcessSpeaksForItsContainer(t *testing.T) {
 		environtest.Process{PID: 2, Started: 100, Cgroup: containerCgroup, Environment: "GPU_IDX=3 GPU_CONTAINER_MEM=1024"},
 	)
 	assert.Equal(t, []allocation.Claim{{
-		Workload:  workload.Identity{Kind: workload.Container, ContainerID: containerID, Runtime: "docker"},
-		Target:    allocation.Target{Index: gpu.Some(3)},
-		Authority: allocation.FromFolder,
-		Provider:  "huawei",
-		Mode:      allocation.XGPU,
-		Limits:    allocation.Limits{Memory: oneGiB, Compute: gpu.Some(1.0)},
+		Workload:     workload.Identity{Kind: workload.Container, ContainerID: containerID, Runtime: "docker"},
+		Target:       allocation.Target{Index: gpu.Some(3)},
+		Authority:    allocation.FromFolder,
+		Provider:     "huawei",
+		Mode:         allocation.XGPU,
+		SelfDeclared: true,
+		Limits:       allocation.Limits{Memory: oneGiB, Compute: gpu.Some(1.0)},
 	}}, report.Claims)
 }
 
@@ -84,7 +85,11 @@ func TestPolicyDecidesWhetherTheQuotaIsALimit(t *testing.T) {
 		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=0": {Memory: oneGiB, Compute: gpu.Some(1.0)},
 		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=1": {Memory: oneGiB, Compute: gpu.Some(0.3), Isolated: true},
 		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=2": {Memory: oneGiB, Isolated: true},
-		"GPU_POLICY=6": {Memory: oneGiB, Isolated: true},
+		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=3": {Memory: oneGiB, Compute: gpu.Some(1.0), Isolated: true},
+		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=4": {Memory: oneGiB, Compute: gpu.Some(1.0), Isolated: true},
+		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=5": {Memory: oneGiB, Compute: gpu.Some(0.3), Isolated: true},
+		"GPU_CONTAINER_QUOTA_PERCENT=30 GPU_POLICY=6": {Memory: oneGiB, Compute: gpu.Some(1.0), Isolated: true},
+		"GPU_POLICY=5": {Memory: oneGiB, Isolated: true},
 	} {
 		assert.Equal(t, want, claimWith(t, "GPU_CONTAINER_MEM=1024 "+variables).Limits, variables)
 	}

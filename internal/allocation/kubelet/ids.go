@@ -30,7 +30,10 @@ var (
 
 	// The ids of these resources are tokens. The GPU is chosen elsewhere, whatever they say.
 	tokenResources = []string{"volcano.sh/gpu-", "volcano.sh/vgpu", "huawei.com/vgpu"}
-	gpuResources   = []string{"nvidia.com/gpu", "nvidia.com/mig"}
+	// Any other resource with such a word in its name is taken for a way of sharing GPUs that is not understood,
+	// unless it is another maker's.
+	gpuResource = regexp.MustCompile(`(?i)gpu|vcuda|^nvidia\.com/mig`)
+	otherMakers = regexp.MustCompile(`^([a-z]+\.)?(amd|intel)\.com/`)
 )
 
 // device is what an id says.
@@ -63,7 +66,7 @@ func parseIDs(resource string, ids []string) []device {
 			continue
 		}
 		// HAMi's tokens are UUID-N.
-		isToken := strings.HasPrefix(id, "GPU-") || hasPrefix(resource, gpuResources)
+		isToken := strings.HasPrefix(id, "GPU-") || gpuResource.MatchString(resource) && !otherMakers.MatchString(resource)
 		if isToken {
 			return append(devices, device{})
 		}

@@ -65,7 +65,7 @@ func TestReplicaOfAnUnhealthyGPUKeepsItsShare(t *testing.T) {
 	list := parseList(&podresources.ListPodResourcesResponse{PodResources: []*podresources.PodResources{
 		{Containers: []*podresources.ContainerResources{{Devices: ids("::0", "::0")}}},
 	}})
-	o := New("").offer
+	o := New(Options{}).offer
 	o.update(&podresources.AllocatableResourcesResponse{}, list)
 	assert.False(t, list.claims(&o)[0].Share.OK)
 	assert.False(t, o.lacks(list), "it is not asked again at once")

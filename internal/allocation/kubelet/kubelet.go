@@ -23,6 +23,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
@@ -37,9 +38,21 @@ const (
 	maxTries = 6
 )
 
+// Options say where the kubelet is, and what else is known of DRA's claims.
+type Options struct {
+	// Socket need not exist.
+	Socket           host.Path
+	SystemNamespaces []string
+	// Claims is nil where ResourceClaims are not read.
+	Claims ClaimReader
+}
+
 // Provider reads the kubelet's socket.
 type Provider struct {
+	// socket is where path led at the last read.
+	path   host.Path
 	socket string
+	dra    draClaims
 	// socketTime is when the socket was made. Once it is set, the socket's absence is an outage.
 	socketTime time.Time
 	// holders are the pods that held a GPU in the last report. Until warmUpEnd, a list that lacks one is not believed.
@@ -52,19 +65,24 @@ type Provider struct {
 	connection *grpc.ClientConn
 }
 
-// New returns a Provider for a socket, which need not exist.
-func New(socket string) *Provider {
-	return &Provider{socket: socket, offer: offer{replicas: map[allocation.Target]int{}}}
+// New returns a Provider.
+func New(options Options) *Provider {
+	return &Provider{
+		path:  options.Socket,
+		dra:   draClaims{systemNamespaces: options.SystemNamespaces, reader: options.Claims},
+		offer: offer{replicas: map[allocation.Target]int{}},
+	}
 }
 
 // Name implements allocation.Provider.
 func (*Provider) Name() string { return "kubelet" }
 
 // Origin implements allocation.Provider.
-func (p *Provider) Origin() string { return p.socket }
+func (p *Provider) Origin() string { return p.path.String() }
 
 // Read implements allocation.Provider.
 func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
+	p.socket = p.path.Resolve()
 	info, err := os.Stat(p.socket)
 	if errors.Is(err, fs.ErrNotExist) && p.socketTime.IsZero() {
 		return allocation.Report{}, nil
@@ -103,10 +121,17 @@ func (p *Provider) read(ctx context.Context) (allocation.Report, error) {
 			return allocation.Report{}, err
 		}
 	}
-	if len(list.allocations) > 0 {
+	if len(p.holders) > 0 {
 		p.offer.managed = true
 	}
-	return allocation.Report{Claims: list.claims(&p.offer), Complete: p.offer.managed, Active: list.active}, nil
+	problems := p.dra.update(ctx, list.dra)
+	return allocation.Report{
+		Claims:     append(list.claims(&p.offer), p.dra.claims(list.dra)...),
+		Complete:   p.offer.managed,
+		Replicated: len(p.offer.replicas) > 0,
+		Active:     list.active,
+		Problems:   problems,
+	}, nil
 }
 
 // mayLackPods reports whether a list comes from a kubelet that is warming up, and lacks a pod that held a GPU before.
@@ -127,6 +152,9 @@ func (p *Provider) accept(list podList) {
 	p.warmUpEnd = time.Time{}
 	p.holders = map[workload.PodName]bool{}
 	for _, a := range list.allocations {
+		p.holders[a.owner.PodName()] = true
+	}
+	for _, a := range list.dra {
 		p.holders[a.owner.PodName()] = true
 	}
 }
@@ -155,7 +183,7 @@ func (p *Provider) client(ctx context.Context) (podresources.PodResourcesListerC
 	if p.connection == nil {
 		connection, err := grpc.NewClient("unix://"+p.socket,
 			grpc.WithTransportCredentials(insecure.NewCredentials()),
-			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply)))
+			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxReply), grpc.ForceCodecV2(codec{})))
 		if err != nil {
 			return nil, err
 		}

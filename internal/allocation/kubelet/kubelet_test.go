@@ -22,6 +22,7 @@ import (
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/host"
 )
 
 // fakeKubelet answers on a socket. Without an offer it is a kubelet from before 1.23.
@@ -66,7 +67,8 @@ func newProvider(t *testing.T) *Provider {
 	// A socket's path is limited to about 100 bytes, which t.TempDir can exceed.
 	dir, err := os.MkdirTemp("", "kubelet")
 	require.NoError(t, err)
-	p := New(filepath.Join(dir, "kubelet.sock"))
+	p := New(Options{Socket: host.Path{Root: dir, Name: "/kubelet.sock"}})
+	p.socket = filepath.Join(dir, "kubelet.sock")
 	t.Cleanup(func() {
 		assert.NoError(t, p.Close())
 		assert.NoError(t, os.RemoveAll(dir))
@@ -153,7 +155,7 @@ func TestOnlyTheRateLimitIsTriedAgain(t *testing.T) {
 			}
 			_, err := call(t.Context(), refuse, "request")
 			assert.Equal(t, want.tries, tries, text)
-			assert.ErrorContains(t, New("").explain(err), want.message)
+			assert.ErrorContains(t, New(Options{}).explain(err), want.message)
 		})
 	}
 }

@@ -16,15 +16,15 @@ import (
 // containerAllocation is one container's ids of one device.
 type containerAllocation struct {
 	device
-	owner workload.Identity
-	// dra says that it comes from dynamic resource allocation (DRA), and not from a device plugin.
-	dra     bool
+	owner   workload.Identity
 	idCount int
 }
 
 // podList is what the kubelet's list of pods says.
 type podList struct {
+	// allocations are the device plugins'.
 	allocations []containerAllocation
+	dra         []draAllocation
 	// active holds the pods that have any device. The kubelet takes them from a pod that has finished.
 	active map[workload.PodName]bool
 }
@@ -43,6 +43,7 @@ func parseList(reply *podresources.ListPodResourcesResponse) podList {
 				list.active[owner.PodName()] = true
 			}
 			list.allocations = append(list.allocations, allocationsOf(owner, container)...)
+			list.dra = append(list.dra, draAllocationsOf(owner, container)...)
 		}
 	}
 	return list
@@ -50,26 +51,13 @@ func parseList(reply *podresources.ListPodResourcesResponse) podList {
 
 func allocationsOf(owner workload.Identity, container *podresources.ContainerResources) []containerAllocation {
 	var allocations []containerAllocation
-	add := func(d device, dra bool) {
-		at := slices.IndexFunc(allocations, func(a containerAllocation) bool { return a.device == d })
-		if at >= 0 {
-			allocations[at].idCount++
-			return
-		}
-		allocations = append(allocations, containerAllocation{device: d, owner: owner, dra: dra, idCount: 1})
-	}
 	for _, d := range parseDevices(container.GetDevices()) {
-		add(d, false)
-	}
-	for _, claim := range container.GetDynamicResources() {
-		for _, resource := range claim.GetClaimResources() {
-			if resource.GetDriverName() != draDriver {
-				continue
-			}
-			if d, ok := parseDRAName(resource.GetDeviceName()); ok {
-				add(d, true)
-			}
+		at := slices.IndexFunc(allocations, func(a containerAllocation) bool { return a.device == d })
+		if at < 0 {
+			at = len(allocations)
+			allocations = append(allocations, containerAllocation{device: d, owner: owner})
 		}
+		allocations[at].idCount++
 	}
 	return allocations
 }
@@ -103,19 +91,14 @@ func unseen(ids []string, seen map[string]bool) []string {
 
 // claims returns a claim for each allocation. The offer says into how many replicas each device is divided.
 func (l podList) claims(o *offer) []allocation.Claim {
-	holders := map[device]int{}
 	idsTaken := map[device]int{}
 	for _, a := range l.allocations {
-		holders[a.device]++
 		idsTaken[a.device] += a.idCount
 	}
 
 	var claims []allocation.Claim
 	for _, a := range l.allocations {
 		claim := allocation.Claim{Workload: a.owner, Target: a.target, Provider: "kubelet"}
-		if a.dra {
-			claim.Provider = "dra"
-		}
 		switch {
 		case a.target == allocation.Target{}:
 			claim.Floating = allocation.AnyNumber
@@ -126,9 +109,6 @@ func (l podList) claims(o *offer) []allocation.Claim {
 			if idsTaken[a.device] <= offered {
 				claim.Share = gpu.Some(float64(a.idCount) / float64(offered))
 			}
-		case a.dra && holders[a.device] > 1: // Containers share a ResourceClaim on equal terms.
-			claim.Mode = allocation.TimeSlicing
-			claim.Share = gpu.Some(1 / float64(holders[a.device]))
 		default:
 			claim.Mode = allocation.Exclusive
 			claim.Share = gpu.Some(1.0)

@@ -30,13 +30,6 @@ func podWith(name string, ids ...string) *podresources.PodResources {
 	return &podresources.PodResources{Namespace: "ml", Name: name, Containers: []*podresources.ContainerResources{container}}
 }
 
-func podWithDRA(name, driver, deviceName string) *podresources.PodResources {
-	pod := podWith(name)
-	resource := &podresources.ClaimResource{DriverName: driver, DeviceName: deviceName}
-	pod.Containers[0].DynamicResources = []*podresources.DynamicResource{{ClaimResources: []*podresources.ClaimResource{resource}}}
-	return pod
-}
-
 func listOf(pods ...*podresources.PodResources) podList {
 	return parseList(&podresources.ListPodResourcesResponse{PodResources: pods})
 }
@@ -67,18 +60,4 @@ func TestShareIsUnknownWhereMoreReplicasAreHeldThanOffered(t *testing.T) {
 	require.Len(t, claims, 2)
 	assert.Zero(t, claims[0].Share)
 	assert.Zero(t, claims[1].Share)
-}
-
-func TestContainersShareAResourceClaimEqually(t *testing.T) {
-	claims := listOf(
-		podWithDRA("a", "gpu.nvidia.com", "gpu-1"),
-		podWithDRA("b", "gpu.nvidia.com", "gpu-1"),
-		podWithDRA("other vendor", "gpu.example.com", "gpu-1"),
-	).claims(&offer{})
-	require.Len(t, claims, 2)
-	for _, c := range claims {
-		assert.Equal(t, "dra", c.Provider)
-		assert.Equal(t, allocation.TimeSlicing, c.Mode)
-		assert.Equal(t, gpu.Some(0.5), c.Share)
-	}
 }

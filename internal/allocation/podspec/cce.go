@@ -59,6 +59,17 @@ func cceClaimByMemory(c *container, memory float64, labels map[string]string) al
 	return claim
 }
 
+// dropCCELimits is for a node without the driver, where the pods that ask for part of a GPU merely share it.
+func dropCCELimits(claims []allocation.Claim) {
+	for i := range claims {
+		if c := &claims[i]; c.Grain > 0 {
+			c.Mode = allocation.TimeSlicing
+			c.Grain = 0
+			c.Limits = allocation.Limits{}
+		}
+	}
+}
+
 // cceClaimByShare is for a container that asks for part of one GPU, which limits only its memory.
 func cceClaimByShare(c *container, share float64) allocation.Claim {
 	claim := c.claim(cceProvider, allocation.XGPU)

@@ -20,8 +20,6 @@ const (
 
 	// kaiGroup is the label, or the prefix of the labels, of the pods that share one GPU.
 	kaiGroup = "runai-gpu-group"
-	// kaiNamespace is where the reservations run.
-	kaiNamespace = "kai-resource-reservation"
 	// kaiReservedGPU holds a UUID, despite its name.
 	kaiReservedGPU = "run.ai/reserve_for_gpu_index"
 
@@ -35,26 +33,43 @@ const (
 // reservation is a pod that KAI runs to keep a whole GPU for a group of fractions.
 type reservation struct{ group, uuid string }
 
-// fraction is a request for part of a GPU in each of some groups. KAI enforces nothing, so it sets no limit.
+// fraction is a request for part of a GPU in each of some groups.
 type fraction struct {
 	claim  allocation.Claim
 	groups []string
+	// uuids are its GPUs, where its own pod names them.
+	uuids []string
 }
 
-// readKAI reads a pod that the KAI scheduler has put in a group.
-func (p *pod) readKAI(full *corev1.Pod, all, main []container) {
-	groups := kaiGroups(full.Labels)
-	if len(groups) == 0 {
-		return
+// isKAIReservation is for a pod of the system's, since a tenant can copy all that it looks at.
+func isKAIReservation(full *corev1.Pod) bool {
+	asksForFraction := full.Annotations[kaiShare] != "" || full.Annotations[kaiMemory] != ""
+	return len(kaiGroups(full.Labels)) > 0 && !asksForFraction
+}
+
+func (p *pod) readReservation(full *corev1.Pod, main []container) {
+	p.reservation = reservation{group: kaiGroups(full.Labels)[0], uuid: full.Annotations[kaiReservedGPU]}
+	// The kubelet lists the GPU as the reservation's, but it is the fractions that hold it.
+	for i := range main {
+		claim := main[i].claim(kaiProvider, "")
+		claim.Void = true
+		p.claims = append(p.claims, claim)
 	}
-	if full.Namespace == kaiNamespace {
-		p.reservation = reservation{group: groups[0], uuid: full.Annotations[kaiReservedGPU]}
-		// The kubelet lists the GPU as the reservation's, but it is the fractions that hold it.
-		for i := range main {
-			claim := main[i].claim(kaiProvider, "")
-			claim.Void = true
-			p.claims = append(p.claims, claim)
+}
+
+// readFractions reads a pod that the KAI scheduler has put in a group, or has bound to GPUs.
+func (p *pod) readFractions(full *corev1.Pod, all, main []container) {
+	groups := kaiGroups(full.Labels)
+	hasNvFractions := false
+	for i := range all {
+		request := nvFraction{container: &all[i], annotations: full.Annotations}
+		if request.isAskedFor() && (len(groups) > 0 || request.get(fractionDevices) != "") {
+			hasNvFractions = true
+			f, err := request.fraction()
+			p.addFraction(&all[i], f, groups, err)
 		}
+	}
+	if hasNvFractions || len(groups) == 0 {
 		return
 	}
 
@@ -64,13 +79,16 @@ func (p *pod) readKAI(full *corev1.Pod, all, main []container) {
 		c = &all[at]
 	}
 	claim, err := fractionClaim(c, full.Annotations)
+	p.addFraction(c, fraction{claim: claim}, groups, err)
+}
+
+func (p *pod) addFraction(c *container, f fraction, groups []string, err error) {
 	if err != nil {
 		p.claims = append(p.claims, c.defect(kaiProvider, allocation.TimeSlicing, err))
 		return
 	}
-	if claim.Share.OK || claim.MemoryRequest.OK {
-		p.fraction = &fraction{claim: claim, groups: groups}
-	}
+	f.groups = groups
+	p.fractions = append(p.fractions, f)
 }
 
 // kaiGroups returns a pod's groups, sorted and each once.
@@ -85,10 +103,11 @@ func kaiGroups(labels map[string]string) []string {
 	return slices.Compact(groups)
 }
 
-// fractionClaim returns a floating claim for what a pod's annotations ask for.
+// fractionClaim returns a floating claim for what a pod's annotations ask for. Nothing enforces that, so it is no limit.
+// A request in a form that is not known has no share.
 func fractionClaim(c *container, annotations map[string]string) (allocation.Claim, error) {
 	claim := c.claim(kaiProvider, allocation.TimeSlicing)
-	claim.Annotated = true
+	claim.SelfDeclared = true
 	if text, set := annotations[kaiShare]; set {
 		share, err := strconv.ParseFloat(text, 64)
 		inRange := share > 0 && share <= 1 // NaN is not.
@@ -111,12 +130,17 @@ func fractionClaim(c *container, annotations map[string]string) (allocation.Clai
 	return claim, nil
 }
 
-// claims names the GPUs of the groups whose reservations say which they have, and leaves the rest floating.
+// claims names the GPUs that the pod or its groups' reservations name, and leaves the rest floating.
 func (f *fraction) claims(reservedGPUs map[string]string) []allocation.Claim {
 	var claims []allocation.Claim
 	rest := f.claim
-	for _, group := range f.groups {
-		uuid := reservedGPUs[group]
+	uuids := f.uuids
+	if uuids == nil {
+		for _, group := range f.groups {
+			uuids = append(uuids, reservedGPUs[group])
+		}
+	}
+	for _, uuid := range uuids {
 		if rest.Floating == 0 || !strings.HasPrefix(uuid, "GPU-") {
 			continue
 		}

@@ -29,8 +29,11 @@ type pod struct {
 	containers []workload.Identity
 	claims     []allocation.Claim
 
+	// folders is as in allocation.Report.
+	folders map[string]string
+
 	// A pod that KAI has scheduled has one of these two.
-	fraction    *fraction
+	fractions   []fraction
 	reservation reservation
 }
 
@@ -38,8 +41,8 @@ type pod struct {
 type container struct {
 	id     workload.Identity
 	limits corev1.ResourceList
-	// done marks an init container that has run.
-	done bool
+	// runsOnce marks an init container that is no sidecar, and done one that has run.
+	runsOnce, done bool
 }
 
 func (c *container) claim(provider string, mode allocation.Mode) allocation.Claim {
@@ -70,12 +73,21 @@ func (o Options) read(full *corev1.Pod) *pod {
 
 	hami := vgpuFormat{provider: "hami", annotation: hamiAnnotation, factor: 1}
 	volcano := vgpuFormat{provider: "volcano", annotation: volcanoAnnotation, factor: o.VolcanoMemoryFactor}
+	ofVolcano := volcanoContainers(main)
+	p.folders = volcanoFolders(ofVolcano, main)
 	p.claims = slices.Concat(
-		hami.claims(full.Annotations, all, main),
-		volcano.claims(full.Annotations, all, main),
+		withHAMiMIG(hami.claims(full.Annotations, all, main), full.Annotations, all),
+		volcano.claims(full.Annotations, ofVolcano, ofVolcano),
 		cceClaims(full.Labels, main),
 	)
-	p.readKAI(full, all, main)
+	if full.Annotations[hamiAnnotation] == "" { // Under HAMi, that resource's ids name no device.
+		p.claims = append(p.claims, initClaims(all)...)
+	}
+	if slices.Contains(o.SystemNamespaces, full.Namespace) && isKAIReservation(full) {
+		p.readReservation(full, main)
+	} else {
+		p.readFractions(full, all, main)
+	}
 	return p
 }
 
@@ -109,7 +121,7 @@ func (o Options) containersOf(full *corev1.Pod) []container {
 		runsOnce := i < len(full.Spec.InitContainers) && spec.RestartPolicy == nil
 		succeeded := status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
 
-		c := container{id: id, limits: spec.Resources.Limits, done: runsOnce && succeeded}
+		c := container{id: id, limits: spec.Resources.Limits, runsOnce: runsOnce, done: runsOnce && succeeded}
 		c.id.ContainerName = spec.Name
 		_, c.id.ContainerID, _ = strings.Cut(status.ContainerID, "://")
 		containers = append(containers, c)

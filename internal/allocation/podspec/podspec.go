@@ -6,8 +6,11 @@ package podspec
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/huawei"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/kube"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
@@ -19,11 +22,16 @@ type Options struct {
 	Labels []string
 	// VolcanoMemoryFactor is the MiB in one unit of Volcano's annotation.
 	VolcanoMemoryFactor int
+	// SystemNamespaces are those whose pods may hold a GPU for others.
+	SystemNamespaces []string
+	// Proc shows whether the node has Huawei's driver.
+	Proc workload.Proc
 }
 
 // Provider reads the pods of a node.
 type Provider struct {
 	node  string
+	proc  workload.Proc
 	watch podWatch
 }
 
@@ -35,7 +43,7 @@ type podWatch interface {
 
 // Start begins to watch the pods of a node.
 func Start(node string, options Options) *Provider {
-	return &Provider{node: node, watch: kube.WatchPods(node, options.read)}
+	return &Provider{node: node, proc: options.Proc, watch: kube.WatchPods(node, options.read)}
 }
 
 // Name implements allocation.Provider.
@@ -58,11 +66,16 @@ func (p *Provider) Read(ctx context.Context) (allocation.Report, error) {
 		}
 		return allocation.Report{Problems: []gpu.Problem{problem}}, nil
 	}
-	return reportOn(pods), nil
+	report := reportOn(pods)
+	isFraction := func(c allocation.Claim) bool { return c.Grain > 0 }
+	if slices.ContainsFunc(report.Claims, isFraction) && !huawei.HasDriver(p.proc) {
+		dropCCELimits(report.Claims)
+	}
+	return report, nil
 }
 
 func reportOn(pods []*pod) allocation.Report {
-	report := allocation.Report{Active: make(map[workload.PodName]bool, len(pods))}
+	report := allocation.Report{Active: make(map[workload.PodName]bool, len(pods)), Folders: map[string]string{}}
 	// A fraction's GPU is written on another pod, its group's reservation.
 	reservedGPUs := map[string]string{}
 	for _, p := range pods {
@@ -77,8 +90,9 @@ func reportOn(pods []*pod) allocation.Report {
 		}
 		report.Active[p.name] = true
 		report.Claims = append(report.Claims, p.claims...)
-		if p.fraction != nil {
-			report.Claims = append(report.Claims, p.fraction.claims(reservedGPUs)...)
+		maps.Copy(report.Folders, p.folders)
+		for i := range p.fractions {
+			report.Claims = append(report.Claims, p.fractions[i].claims(reservedGPUs)...)
 		}
 	}
 	return report

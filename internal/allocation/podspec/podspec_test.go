@@ -30,7 +30,7 @@ func reportOf(t *testing.T, pods ...*corev1.Pod) allocation.Report {
 	t.Helper()
 	var watch fakeWatch
 	for _, p := range pods {
-		watch.pods = append(watch.pods, Options{Labels: []string{"team"}}.read(p))
+		watch.pods = append(watch.pods, Options{Labels: []string{"team"}, SystemNamespaces: []string{"runai-reservation"}}.read(p))
 	}
 	report, err := (&Provider{node: "gpu-1", watch: watch}).Read(t.Context())
 	require.NoError(t, err)
@@ -129,12 +129,81 @@ func TestKAIFractionIsOnTheGPUOfItsReservation(t *testing.T) {
 	reserver := podLimitedTo(nil)
 	reserver.Labels = map[string]string{"runai-gpu-group": "x"}
 	reserver.Annotations = map[string]string{"run.ai/reserve_for_gpu_index": "GPU-1"}
-	assert.Equal(t, "main  0 0 1", describe(reportOf(t, user, reserver).Claims), "a tenant's pod is no reservation")
+	assert.Equal(t, "main  0 0 1; main  0 0 1", describe(reportOf(t, user, reserver).Claims), "a tenant's pod is no reservation")
 
-	reserver.Namespace = "kai-resource-reservation"
+	reserver.Namespace = "runai-reservation"
 	claims := reportOf(t, user, reserver).Claims
 	require.Len(t, claims, 2)
 	assert.Equal(t, "main GPU-1 0 0 0", describe(claims[:1]))
 	assert.Equal(t, gpu.Some[float64](2<<30), claims[0].MemoryRequest)
 	assert.True(t, claims[1].Void, "the reservation itself holds nothing")
+}
+
+func TestFractionOfAGPUHasNoLimitWithoutHuaweisDriver(t *testing.T) {
+	claims := reportOf(t, podLimitedTo(map[corev1.ResourceName]string{"nvidia.com/gpu": "0.3"})).Claims
+	require.Len(t, claims, 1)
+	assert.Equal(t, allocation.TimeSlicing, claims[0].Mode)
+	assert.Equal(t, gpu.Some(0.3), claims[0].Share)
+	assert.Zero(t, claims[0].Grain)
+}
+
+func TestNvFractionHasItsRequestAndItsLimit(t *testing.T) {
+	const prefix = "nvidia.com/container.main."
+	p := podLimitedTo(nil)
+	p.Annotations = map[string]string{
+		prefix + "gpu-memory.request": "10Gi",
+		prefix + "gpu-memory.limit":   "20Gi",
+		prefix + "gpus.devices":       "k8s.device-plugin.nvidia.com/gpu=GPU-a",
+	}
+	claims := claimsOf(p)
+	assert.Equal(t, "main GPU-a 20480 1 0", describe(claims))
+	assert.Equal(t, gpu.Some[float64](10<<30), claims[0].MemoryRequest)
+
+	p.Annotations[prefix+"gpu-compute.mode"] = "sm-sharing"
+	assert.Equal(t, allocation.MPS, claimsOf(p)[0].Mode)
+	p.Annotations[prefix+"gpu-memory.request"] = "1e-999999999"
+	assert.Equal(t, "main defect", describe(claimsOf(p)))
+}
+
+func TestKAIRequestThatIsNotUnderstoodIsAClaimWithoutAShare(t *testing.T) {
+	p := podLimitedTo(nil)
+	p.Labels = map[string]string{"runai-gpu-group": "x"}
+	p.Annotations = map[string]string{"gpu-portion": "half"}
+	claims := claimsOf(p)
+	require.Len(t, claims, 1)
+	assert.Zero(t, claims[0].Share)
+}
+
+func TestHAMisMIGInstanceIsNoXGPU(t *testing.T) {
+	const place = `"containerIndex":1,"deviceIndex":0,"gpuUUID":"GPU-a","profile":"2g.10gb","placement":{"start":2,"size":2}`
+	for instances, want := range map[string]allocation.Target{
+		`[{` + place + `,"migUUID":"MIG-b","gpuInstanceID":4,"computeInstanceID":0}]`: {UUID: "GPU-a", Instance: gpu.Some(4)},
+		`[{` + place + `}]`:      {UUID: "GPU-a", Placement: gpu.Some(2)},
+		`[{"containerIndex":9}]`: {},
+	} {
+		claims := claimsOf(podWith(nil, map[string]string{hamiKey: ";GPU-a,NVIDIA,10240,28:;;;", hamiMIGAnnotation: instances}))
+		require.Len(t, claims, 1)
+		assert.Equal(t, "a", claims[0].Workload.ContainerName)
+		assert.Equal(t, want, claims[0].Target)
+		assert.Equal(t, allocation.Exclusive, claims[0].Mode)
+		assert.Equal(t, want == allocation.Target{}, claims[0].Defect != "")
+	}
+}
+
+func TestVolcanoKeepsNoPlaceForASidecar(t *testing.T) {
+	p := podLimitedTo(map[corev1.ResourceName]string{"volcano.sh/vgpu-number": "1"})
+	p.UID = "uid"
+	p.Spec.Containers = append([]corev1.Container{{Name: "proxy"}}, p.Spec.Containers...)
+	p.Annotations = map[string]string{volcanoAnnotation: "GPU-a,NVIDIA,4096,30:"}
+	report := reportOn([]*pod{Options{VolcanoMemoryFactor: 1}.read(p)})
+	assert.Equal(t, "main GPU-a 4096 0.3 0", describe(report.Claims))
+	assert.Equal(t, map[string]string{"pod/uid/proxy": "main"}, report.Folders)
+}
+
+func TestInitContainerClaimsTheGPUsThatNoOtherTakesOver(t *testing.T) {
+	p := podWith(nil, nil)
+	assert.Empty(t, claimsOf(p))
+	p.Spec.Containers = p.Spec.Containers[2:]
+	p.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "init", State: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{}}}}
+	assert.Equal(t, "init  0 0 1", describe(claimsOf(p)))
 }

@@ -6,6 +6,7 @@ package podspec
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,7 +36,7 @@ type vgpuFormat struct {
 // claims reads a pod's annotation. all holds the pod's init containers and then main, the others.
 func (f vgpuFormat) claims(annotations map[string]string, all, main []container) []allocation.Claim {
 	text := annotations[f.annotation]
-	if text == "" {
+	if text == "" || len(main) == 0 {
 		return nil
 	}
 	if len(text) > maxAnnotation {
@@ -64,6 +65,31 @@ func (f vgpuFormat) claims(annotations map[string]string, all, main []container)
 		claims = append(claims, found...)
 	}
 	return claims
+}
+
+// volcanoContainers returns those that Volcano's annotation has an entry for. It keeps no place for the others.
+// Where none has Volcano's resources, those have been renamed.
+func volcanoContainers(main []container) []container {
+	asking := slices.DeleteFunc(slices.Clone(main), func(c container) bool {
+		number := c.limits["volcano.sh/vgpu-number"]
+		memory := c.limits["volcano.sh/vgpu-memory"]
+		return number.IsZero() && memory.IsZero()
+	})
+	if len(asking) == 0 {
+		return main
+	}
+	return asking
+}
+
+// volcanoFolders allows for Volcano's plugin, which names the nth container's folder after the nth of all containers.
+func volcanoFolders(asking, main []container) map[string]string {
+	folders := map[string]string{}
+	for i := range asking {
+		if name := asking[i].id.ContainerName; name != main[i].id.ContainerName {
+			folders[main[i].id.Key()] = name
+		}
+	}
+	return folders
 }
 
 // defect returns what stands in for the claims of a container whose entry cannot be read.
@@ -118,7 +144,7 @@ func (f vgpuFormat) parseDevice(c *container, fields []string) (allocation.Claim
 	}
 
 	claim := c.claim(f.provider, allocation.XGPU)
-	claim.Annotated = true
+	claim.SelfDeclared = true
 	isMIG := match[2] != ""
 	if isMIG { // Only the container's processes show which instance it was given.
 		claim.Mode = allocation.Exclusive

@@ -22,6 +22,9 @@ import (
 const (
 	maxMappingFiles = 4096
 	maxMappingFile  = 64 << 10
+	// maxJobsOnDevice and maxMappedJobs bound the ids in one file, and in all.
+	maxJobsOnDevice = 256
+	maxMappedJobs   = 4096
 	byteOrderMark   = "\ufeff"
 )
 
@@ -31,18 +34,14 @@ var (
 	mappedJob   = regexp.MustCompile(`^(\d{1,20}|s[0-9A-Z]{13})$`)
 )
 
-// withMapping replaces a report's claims by those of the files that a prolog writes for dcgm-exporter.
+// withMapping adds to a report the claims of the files that a prolog writes for dcgm-exporter.
 func (p *Provider) withMapping(report allocation.Report) (allocation.Report, error) {
-	entries, err := host.ReadDir(p.mappingDir, maxMappingFiles)
+	dir := p.MappingDir.Resolve()
+	entries, err := host.ReadDir(dir, maxMappingFiles)
 	if err != nil {
 		return report, gpu.Problem{Cause: err.Error(), Remedy: "Check slurm.job_mapping_dir"}
 	}
-	jobs, err := p.jobsByMappedID()
-	if err != nil {
-		return report, err
-	}
-
-	report.Claims = nil
+	jobs := p.jobsByMappedID()
 	report.Complete = true
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, entry := range entries {
@@ -50,7 +49,10 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 		if !ok {
 			continue
 		}
-		ids, err := readMapping(filepath.Join(p.mappingDir, entry.Name()))
+		ids, err := readMapping(filepath.Join(dir, entry.Name()))
+		if len(report.Claims)+len(ids) > maxMappedJobs {
+			return report, fmt.Errorf("%s names more than the limit of %d jobs", dir, maxMappedJobs)
+		}
 		if err != nil {
 			report.Complete = false
 			report.Problems = append(report.Problems, gpu.Problem{
@@ -64,29 +66,26 @@ func (p *Provider) withMapping(report allocation.Report) (allocation.Report, err
 			if j == nil {
 				j = &job{id: workload.Identity{Kind: workload.Slurm, JobID: id}}
 			}
-			report.Claims = append(report.Claims, j.claim(target))
+			report.Claims = append(report.Claims, j.mappedClaim(target, &p.config))
 		}
 	}
 	return report, nil
 }
 
 // jobsByMappedID returns the running jobs under each id that a mapping file can have for them.
-func (p *Provider) jobsByMappedID() (map[string]*job, error) {
-	readsEnviron := len(p.scanner.Variables) > 0
+func (p *Provider) jobsByMappedID() map[string]*job {
 	jobs := map[string]*job{}
-	for id, j := range p.jobs {
-		// Only a job's environment links its SLUID to its job id.
-		isSLUID := strings.HasPrefix(id, "s")
-		if isSLUID && !readsEnviron {
-			return nil, gpu.Problem{
-				Cause:  "cgroups name jobs by SLUID and the mapping files by job id",
-				Remedy: "Turn read_environ on, or set CgroupJobIdPaths=yes",
-			}
+	for _, j := range p.jobs {
+		if j.id.SlurmPod != "" {
+			continue
 		}
-		jobs[id] = j
-		jobs[j.number] = j
+		jobs[j.id.SLUID] = j
+		isSure := j.id.SLUID == "" || j.idIsSure
+		if isSure || jobs[j.id.JobID] == nil {
+			jobs[j.id.JobID] = j
+		}
 	}
-	return jobs, nil
+	return jobs
 }
 
 // parseMappingName returns the device that a file is named after, and whether it is a mapping file.
@@ -117,6 +116,9 @@ func readMapping(path string) ([]string, error) {
 		}
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)
+		}
+		if len(ids) > maxJobsOnDevice {
+			return nil, fmt.Errorf("%s names more than the limit of %d jobs", path, maxJobsOnDevice)
 		}
 	}
 	return ids, nil

@@ -39,11 +39,11 @@ func read(t *testing.T, p *Provider) allocation.Report {
 
 func reportOf(t *testing.T, processes ...environtest.Process) allocation.Report {
 	t.Helper()
-	return read(t, New(environtest.NewProc(t, processes...), true, ""))
+	return read(t, New(environtest.NewProc(t, processes...), Options{ReadEnviron: true}))
 }
 
 func numbered(index int) allocation.Target {
-	return allocation.Target{Index: gpu.Some(index), Ordinal: true}
+	return allocation.Target{Index: gpu.Some(index), Ordinal: true, MayBeMinor: true}
 }
 
 func targetsOf(report allocation.Report) []allocation.Target {
@@ -60,13 +60,17 @@ func TestBatchStepNamesTheJobAndAllItsGPUs(t *testing.T) {
 
 	id := workload.Identity{Kind: workload.Slurm, JobID: "7", UserID: "1000", Account: "physics", Partition: "long"}
 	claim := allocation.Claim{Workload: id, Target: numbered(2), Provider: "slurm", Mode: allocation.Exclusive, Share: gpu.Some(1.0)}
+	claim.SelfDeclared = true
 	want := allocation.Report{Claims: []allocation.Claim{claim}, Known: []workload.Identity{id}, Complete: true}
-	assert.Equal(t, want, reportOf(t, slurmd, stepd, script))
+	got := reportOf(t, slurmd, stepd, script)
+	got.Problems = nil // It has no gres.conf.
+	assert.Equal(t, want, got)
 }
 
 func TestGPUsAreFreeOnlyWhereSlurmdRuns(t *testing.T) {
 	assert.True(t, reportOf(t, slurmd).Complete)
 	assert.False(t, reportOf(t).Complete)
+	assert.False(t, reportOf(t, environtest.Process{PID: 1, Name: "slurmd", UID: 1000}).Complete, "anybody can take that name")
 }
 
 func TestStepDoesNotHoldTheGPUsOfTheBatchNode(t *testing.T) {
@@ -77,7 +81,7 @@ func TestStepDoesNotHoldTheGPUsOfTheBatchNode(t *testing.T) {
 
 func TestChildCannotAddToItsJobsGPUs(t *testing.T) {
 	proc := environtest.NewProc(t, inStep(2, "0", "SLURM_STEP_GPUS=0"), inStep(3, "0", "SLURM_STEP_GPUS=1"))
-	p := New(proc, true, "")
+	p := New(proc, Options{ReadEnviron: true})
 	assert.Equal(t, []allocation.Target{numbered(0)}, targetsOf(read(t, p)))
 
 	environtest.Remove(t, proc, 2)
@@ -86,7 +90,7 @@ func TestChildCannotAddToItsJobsGPUs(t *testing.T) {
 
 func TestJobKeepsTheGPUsOfItsStepsUntilItEnds(t *testing.T) {
 	proc := environtest.NewProc(t, inStep(2, "0", "SLURM_STEP_GPUS=0,1"))
-	p := New(proc, true, "")
+	p := New(proc, Options{ReadEnviron: true})
 	read(t, p)
 
 	environtest.Remove(t, proc, 2)
@@ -113,4 +117,14 @@ func TestListThatIsNotOfNumbersIsADefect(t *testing.T) {
 	claims := reportOf(t, inStep(2, "batch", "SLURM_JOB_GPUS=0,x")).Claims
 	require.Len(t, claims, 1)
 	assert.Equal(t, "its SLURM_JOB_GPUS is not a list of GPU numbers", claims[0].Defect)
+}
+
+func TestJobHoldsTheGPUsOfAllItsTasks(t *testing.T) {
+	report := reportOf(t, inStep(2, "0/user/task_0", "SLURM_STEP_GPUS=0"), inStep(3, "0/user/task_1", "SLURM_STEP_GPUS=1"))
+	assert.Equal(t, []allocation.Target{numbered(0), numbered(1)}, targetsOf(report))
+}
+
+func TestStepAddsNothingToWhatTheBatchStepNames(t *testing.T) {
+	report := reportOf(t, inStep(2, "batch", "SLURM_JOB_GPUS=0"), inStep(3, "0", "SLURM_STEP_GPUS=1"))
+	assert.Equal(t, []allocation.Target{numbered(0)}, targetsOf(report))
 }

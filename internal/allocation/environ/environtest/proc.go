@@ -28,6 +28,7 @@ type Process struct {
 	Cgroup string
 	// Environment has entries of the form NAME=VALUE, with spaces between them.
 	Environment string
+	CommandLine string
 }
 
 // NewProc returns a /proc in a temporary folder.
@@ -48,6 +49,7 @@ func Write(t *testing.T, proc workload.Proc, p Process) {
 	stat := fmt.Sprintf("%d (%s) %s %s%d 0\n", p.PID, p.Name, cmp.Or(p.State, "S"), strings.Repeat("0 ", 18), p.Started)
 	files := map[string]string{
 		"stat":    stat,
+		"cmdline": p.CommandLine,
 		"status":  fmt.Sprintf("Uid:\t%d\n", p.UID),
 		"cgroup":  "0::" + cmp.Or(p.Cgroup, "/") + "\n",
 		"environ": strings.ReplaceAll(p.Environment, " ", "\x00"),
