@@ -211,6 +211,10 @@ attributes:
     type: string
     enum: [gpu]
     requirement_level: required
+  k8s.namespace.name:
+    description: The tenant, if it is a namespace.
+    type: string
+    requirement_level: conditionally_required
   network.io.direction:
     description: The direction, as the GPU sees it.
     type: string
@@ -307,6 +311,10 @@ attributes:
     description: The source of allocations.
     type: string
     requirement_level: required
+  slurm.account:
+    description: The tenant, if it is a Slurm account.
+    type: string
+    requirement_level: conditionally_required
   system.memory.state:
     description: What the memory is used for.
     type: string
@@ -315,7 +323,7 @@ attributes:
   user.name:
     description: The user's name, or id where it has none.
     type: string
-    requirement_level: required
+    requirement_level: conditionally_required
 
 events:
   nvidia.gpu.health.change:
@@ -819,6 +827,34 @@ metrics:
     stability: development
     unit: Cel
     gauge: {value_type: double}
+  nvidia.gpu.tenant.allocation.time:
+    enabled: true
+    description: GPU-seconds that the tenant's workloads have held on the node.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.model, k8s.namespace.name, slurm.account, user.name]
+  nvidia.gpu.tenant.compute.time:
+    enabled: true
+    description: GPU-seconds that the tenant's workloads have used on the node.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.model, k8s.namespace.name, slurm.account, user.name]
+  nvidia.gpu.tenant.energy:
+    enabled: true
+    description: An estimate of the tenant's part of the energy of the node's GPUs.
+    stability: development
+    unit: J
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.model, k8s.namespace.name, slurm.account, user.name]
+  nvidia.gpu.tenant.unmeasured.time:
+    enabled: true
+    description: GPU-seconds that the tenant's workloads have held on the node, and whose use is not known.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+    attributes: [nvidia.gpu.model, k8s.namespace.name, slurm.account, user.name]
   nvidia.gpu.tensor_pipe.time:
     enabled: true
     description: Tensor utilization summed over time. Needs GPM.
@@ -930,6 +966,12 @@ metrics:
     stability: development
     unit: "1"
     gauge: {value_type: double}
+  nvidia.gpu.workload.unmeasured.time:
+    enabled: true
+    description: GPU-seconds that the workload has held, and whose use is not known.
+    stability: development
+    unit: s
+    sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
   nvidia.gpu.xgpu.compute.limit:
     enabled: true
     description: Sum of the compute limits of the GPU's xGPUs. An xGPU without a limit counts as 1.

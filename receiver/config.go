@@ -33,7 +33,7 @@ type Config struct {
 	ClusterName string `mapstructure:"cluster_name"`
 	// PointAttributes are the resource attributes that every data point repeats.
 	PointAttributes []string `mapstructure:"point_attributes"`
-	// Storage is the extension in which faults outlast the collector. Without one, nothing is stored.
+	// Storage is the extension in which faults and bills outlast the collector. Without one, nothing is stored.
 	Storage *component.ID `mapstructure:"storage"`
 
 	// Keeps callers to named fields, so that fields can be added.

@@ -69,14 +69,17 @@ func fullSnapshot(devices deviceMetrics) *decide.Snapshot {
 	instance := gpu.Instance{MemoryTotal: one, MemoryUsed: one, SMCount: one, Activity: measures(enabledNames(devices.instanceMeans))}
 	g.Instances = []account.Instance{{Instance: instance, Held: one}}
 	w := account.Workload{
-		Identity: workload.Identity{Kind: workload.Host}, XGPU: true, Share: one, Memory: one, Compute: one, SM: one, Tensor: one,
-		HeldSeconds: one, ComputeSeconds: one, Joules: one, Processes: []account.Process{{Memory: one, Compute: one}},
+		Identity: workload.Identity{Kind: workload.Host}, Sharing: account.Sharing{XGPU: true}, Share: one, Memory: one, Compute: one, SM: one, Tensor: one,
+		Usage:     account.Usage{HeldSeconds: one, ComputeSeconds: one, UnmeasuredSeconds: one, Joules: one},
+		Processes: []account.Process{{Memory: one, Compute: one}},
 	}
 	w.Limits.Memory = one
 	w.Limits.Compute = one
 	g.Workloads = []account.Workload{w}
 
+	counter := account.Counter{Total: one}
 	return &decide.Snapshot{
+		Bills:   account.Bills{Tenants: account.Tenants{{Held: counter, Compute: counter, Unmeasured: counter, Energy: counter}}},
 		Verdict: decide.Verdict{State: gpu.Healthy, Issues: g.Issues},
 		GPUs:    []account.GPU{g},
 		System:  host.Usage{CPUs: one, Memory: one, Modes: []host.Part{{Name: "user"}}, States: []host.Part{{Name: "used"}}},

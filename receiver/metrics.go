@@ -17,6 +17,7 @@ import (
 	"go.opentelemetry.io/collector/scraper/scrapererror"
 	"go.opentelemetry.io/collector/scraper/scraperhelper"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
 )
 
@@ -29,6 +30,8 @@ type metricsReceiver struct {
 	controller otelreceiver.Metrics
 	recorder   *recorder
 	next       consumer.Metrics
+	// bills are those of the scrape that is being passed on.
+	bills account.Bills
 
 	running context.Context
 	stop    context.CancelFunc
@@ -81,6 +84,7 @@ func (r *metricsReceiver) scrape(ctx context.Context) (pmetric.Metrics, error) {
 		return pmetric.NewMetrics(), nil
 	}
 	metrics := r.recorder.record(snapshot)
+	r.bills = snapshot.Bills
 	// scraperhelper logs every error, so it gets each failure only when it begins.
 	if failures := r.shared.reportProblems(snapshot); len(failures) > 0 {
 		return metrics, scrapererror.NewPartialScrapeError(errors.Join(failures...), len(failures))
@@ -88,11 +92,13 @@ func (r *metricsReceiver) scrape(ctx context.Context) (pmetric.Metrics, error) {
 	return metrics, nil
 }
 
-// forward passes a scrape on. If the pipeline refuses it for now, its end markers go with the next one.
+// forward passes a scrape on. If the pipeline refuses it for now, its end markers and its new tenants' zeros go with
+// the next one.
 func (r *metricsReceiver) forward(ctx context.Context, metrics pmetric.Metrics) error {
 	err := r.next.ConsumeMetrics(ctx, metrics)
 	if err == nil || consumererror.IsPermanent(err) {
 		r.recorder.series.forgetEnds()
+		r.shared.node.Delivered(r.bills)
 	}
 	return err
 }

@@ -41,6 +41,9 @@ func (r *recorder) record(s *decide.Snapshot) pmetric.Metrics {
 	r.now = r.scraped
 	onNode := resourceOf(r.cfg, s.Identity)
 	r.recordNode(s)
+	for i := range s.Bills.Tenants {
+		r.recordTenant(&s.Bills.Tenants[i])
+	}
 	r.emit(onNode.part(r.nodePart))
 	for i := range s.GPUs {
 		g := &s.GPUs[i]

@@ -40,7 +40,7 @@ func (r *recorder) recordNode(s *decide.Snapshot) {
 	r.integer(mb.RecordNvidiaGpuNodeMemoryFreeDataPoint, sum.MemoryFree)
 
 	for user, count := range sum.Users {
-		mb.RecordNvidiaGpuNodeUserDeviceCountDataPoint(r.now, int64(count), user)
+		mb.RecordNvidiaGpuNodeUserDeviceCountDataPoint(r.now, int64(count), metadata.WithUserNameMetricAttribute(user))
 	}
 	r.recordSystem(&s.System)
 

@@ -48,6 +48,7 @@ func (r *recorder) recordWorkload(w *account.Workload) {
 	r.double(mb.RecordNvidiaGpuWorkloadAllocationShareDataPoint, w.Share)
 	r.double(mb.RecordNvidiaGpuWorkloadAllocationTimeDataPoint, w.HeldSeconds)
 	r.double(mb.RecordNvidiaGpuWorkloadComputeTimeDataPoint, w.ComputeSeconds)
+	r.double(mb.RecordNvidiaGpuWorkloadUnmeasuredTimeDataPoint, w.UnmeasuredSeconds)
 	r.double(mb.RecordNvidiaGpuWorkloadEnergyDataPoint, w.Joules)
 }
 

@@ -25,7 +25,7 @@ func wanted(m *metadata.MetricsConfig, devices deviceMetrics) gpu.Wanted {
 		signals = append(signals, gpu.PCIeTx, gpu.PCIeRx)
 		fields = append(fields, gpu.PCIeTxRate, gpu.PCIeRxRate)
 	}
-	if m.NvidiaGpuWorkloadEnergy.Enabled {
+	if m.NvidiaGpuWorkloadEnergy.Enabled || m.NvidiaGpuTenantEnergy.Enabled {
 		signals = append(signals, gpu.Energy)
 	}
 	if m.NvidiaGpuWorkloadSmUtilization.Enabled {
@@ -60,7 +60,8 @@ func anyOf(enabled ...bool) bool { return slices.Contains(enabled, true) }
 func wantsWorkloadCompute(m *metadata.MetricsConfig) bool {
 	return anyOf(
 		m.NvidiaGpuWorkloadComputeUtilization.Enabled, m.NvidiaGpuWorkloadComputeLimitUtilization.Enabled,
-		m.NvidiaGpuWorkloadComputeTime.Enabled, m.NvidiaGpuWorkloadEnergy.Enabled,
+		m.NvidiaGpuWorkloadComputeTime.Enabled, m.NvidiaGpuWorkloadUnmeasuredTime.Enabled, m.NvidiaGpuWorkloadEnergy.Enabled,
+		m.NvidiaGpuTenantComputeTime.Enabled, m.NvidiaGpuTenantUnmeasuredTime.Enabled, m.NvidiaGpuTenantEnergy.Enabled,
 		m.NvidiaGpuProcessComputeUtilization.Enabled, m.NvidiaGpuXgpuComputeUtilization.Enabled,
 		m.NvidiaGpuNodeXgpuComputeUtilization.Enabled, m.XgpuCorePercentageUsed.Enabled,
 	)
@@ -72,7 +73,7 @@ func wantsWorkloads(m *metadata.MetricsConfig) bool {
 		m.NvidiaGpuWorkloadInfo.Enabled, m.NvidiaGpuWorkloadComputeLimit.Enabled,
 		m.NvidiaGpuWorkloadMemoryUsage.Enabled, m.NvidiaGpuWorkloadMemoryLimit.Enabled, m.NvidiaGpuWorkloadMemoryLimitUtilization.Enabled,
 		m.NvidiaGpuWorkloadSmUtilization.Enabled, m.NvidiaGpuWorkloadTensorPipeUtilization.Enabled,
-		m.NvidiaGpuWorkloadAllocationShare.Enabled, m.NvidiaGpuWorkloadAllocationTime.Enabled,
+		m.NvidiaGpuWorkloadAllocationShare.Enabled, m.NvidiaGpuWorkloadAllocationTime.Enabled, m.NvidiaGpuTenantAllocationTime.Enabled,
 		m.NvidiaGpuAllocationShare.Enabled, m.NvidiaGpuMigAllocationShare.Enabled,
 		m.NvidiaGpuProcessMemoryUsage.Enabled, m.NvidiaGpuNodeUserDeviceCount.Enabled,
 	)

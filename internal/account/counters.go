@@ -23,10 +23,10 @@ var odometers = []struct {
 	{gpu.NVLinkRxTotal, gpu.NVLinkRx},
 }
 
-// Odometer is the last reading of one of the driver's running totals.
+// Odometer is the last reading of one of the driver's running totals. It is part of the stored format.
 type Odometer struct {
-	Value float64
-	Time  time.Time
+	Value float64   `json:"value"`
+	Time  time.Time `json:"time"`
 }
 
 func (m *Meter) advanceOdometers(now time.Time, r *gpu.Reading) {
@@ -55,11 +55,17 @@ func (m *Meter) advanceOdometer(signal gpu.Signal, current Odometer, r *gpu.Read
 	if signal == gpu.PowerCapTime {
 		added.Sum = min(added.Sum, cappableShare(r)*added.Seconds)
 	}
-	m.Interval.Activity.Add(added)
+	// The GPU's own counter begins with this collector.
+	if !last.Time.Before(m.Start) {
+		m.Interval.Activity.Add(added)
+	}
 
+	if signal != gpu.Energy {
+		return
+	}
+	m.chargeEnergy(current.Time, added, r)
 	// A difference that reaches back past this reading's window covers time for which no split is known.
-	withinWindow := r.Window > 0 && added.Seconds < r.Window*1.5
-	if signal == gpu.Energy && withinWindow {
+	if r.Window > 0 && added.Seconds < r.Window*1.5 {
 		m.Interval.Joules = gpu.Some(m.Interval.Joules.V + added.Sum)
 	}
 }

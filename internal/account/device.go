@@ -29,6 +29,8 @@ type deviceInterval struct {
 	mps       bool
 	// holdingPods holds the UIDs of the pods that hold part of it. An empty one is for pods known only by name.
 	holdingPods map[string]bool
+	// heldInTurn says that each workload that was on it had all of it at the time.
+	heldInTurn bool
 	// allKnown says that whoever has no allocation holds nothing.
 	allKnown bool
 }
@@ -41,6 +43,7 @@ func (m *Meter) newDeviceInterval(g *GPU, workloads []*workloadInterval) *device
 		processes:   &m.Processes,
 		mps:         m.Processes.hasMPSClients(),
 		holdingPods: map[string]bool{},
+		heldInTurn:  true,
 	}
 	if d.instance.OK {
 		d.describeInstance(m, g)
@@ -48,6 +51,9 @@ func (m *Meter) newDeviceInterval(g *GPU, workloads []*workloadInterval) *device
 		d.describeGPU(m, g)
 	}
 	for _, w := range workloads {
+		if w.holding != nil || len(w.processes) > 0 {
+			d.heldInTurn = d.heldInTurn && w.exclusive()
+		}
 		if w.allocation != nil && w.identity.Kind == workload.Kubernetes {
 			d.holdingPods[w.identity.PodUID] = true
 		}

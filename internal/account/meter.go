@@ -19,6 +19,10 @@ type Meter struct {
 	FirstIndex int
 	// Faulty says that its last poll gave no reading.
 	Faulty bool
+	// WasRead says that it has given one.
+	WasRead bool
+	// CoveredUntil is how far Interval and those before it reach, and RecordedUntil how far the records do.
+	CoveredUntil, RecordedUntil time.Time
 	// Capacity and Layout outlast a failure, so that what is held of a failed GPU can still be told.
 	Capacity gpu.Num
 	Layout   []gpu.Instance
@@ -38,9 +42,14 @@ type Meter struct {
 	// LinkErrors keeps each NVLink's last count, so that the total does not fall when a link goes down.
 	LinkErrors []gpu.Num
 
-	// Instances go by id, and Workloads by workloadKey.
+	// UnheldWork is the energy that work took in the last window, if nobody held the GPU. It is the next holder's, which
+	// began before it was seen. LastPower is from the reading before.
+	UnheldWork, LastPower gpu.Num
+
+	// Instances go by id, and Workloads and Holdings by workloadKey.
 	Instances map[int]InstanceLife
 	Workloads map[string]*WorkloadTotals
+	Holdings  map[string]*Holding
 }
 
 // Moment is what a full reading says about the moment at which it was taken.
@@ -52,10 +61,10 @@ type Moment struct {
 
 // Interval is what was measured since the last snapshot.
 type Interval struct {
-	// Seconds and Joules leave out gaps in the record, in which nobody can be charged.
-	Seconds  float64
-	Joules   gpu.Num
-	Activity gpu.Activity
+	// Seconds and Joules leave out Gap, the seconds between readings that no window covers.
+	Seconds, Gap float64
+	Joules       gpu.Num
+	Activity     gpu.Activity
 	// Instances holds each MIG instance's activity, by id.
 	Instances map[int]gpu.Activity
 }
@@ -74,11 +83,17 @@ func newMeter(now time.Time, index int) *Meter {
 		Odometers:      map[gpu.Signal]Odometer{},
 		DriverCounters: map[gpu.Field]DriverCounter{},
 		Workloads:      map[string]*WorkloadTotals{},
+		Holdings:       map[string]*Holding{},
 	}
 }
 
 func (m *Meter) addFullReading(now time.Time, r *gpu.Reading) {
+	m.WasRead = true
 	m.Interval.Seconds += r.Window
+	if r.Window == 0 && !m.CoveredUntil.IsZero() {
+		m.Interval.Gap += max(now.Sub(m.CoveredUntil).Seconds(), 0)
+	}
+	m.CoveredUntil = now
 	m.Interval.Activity = slices.Grow(m.Interval.Activity, len(r.Activity)+len(odometers))
 	for _, measure := range r.Activity {
 		m.Interval.Activity.Add(measure)
@@ -90,7 +105,9 @@ func (m *Meter) addFullReading(now time.Time, r *gpu.Reading) {
 	if flops := flopUseOf(r); flops.Seconds > 0 {
 		m.Interval.Activity.Add(flops)
 	}
+	m.UnheldWork = gpu.Num{}
 	m.advanceOdometers(now, r)
+	m.LastPower = r.Values[gpu.Power]
 	for _, in := range r.Instances {
 		m.addInstanceActivity(in)
 	}

@@ -27,9 +27,11 @@ type GPU struct {
 	Start         time.Time
 	CounterStarts map[gpu.Field]time.Time
 	// Read is false if it has no reading.
-	Read   bool
-	Values gpu.Values
-	Busy   gpu.Num
+	Read bool
+	// Repeated says that it is the last interval's record again, because the GPU is waiting for its turn in a slow poll.
+	Repeated bool
+	Values   gpu.Values
+	Busy     gpu.Num
 	// Activity covers the interval. Totals holds the same signals, summed since Start.
 	Activity, Totals gpu.Activity
 	// Held is the share of it that workloads hold.
@@ -56,12 +58,9 @@ type Workload struct {
 	// Ended marks a last record: the workload was there during the interval, and is gone at its end.
 	Ended bool
 
-	Mode     allocation.Mode
-	Provider string
-	Share    gpu.Num
-	Limits   allocation.Limits
-	// XGPU says that it is, or until it ended was, an xGPU.
-	XGPU bool
+	Sharing
+	Share  gpu.Num
+	Limits allocation.Limits
 
 	Memory, Compute gpu.Num
 	// Disputed says that Memory is unknown because its virtualizer reports more than the device holds.
@@ -69,7 +68,9 @@ type Workload struct {
 	// SM and Tensor are those of its GPU or instance, where it is alone there.
 	SM, Tensor gpu.Num
 
-	HeldSeconds, ComputeSeconds, Joules gpu.Num
+	// Usage has its counters, and Added what this interval has added to them.
+	Usage
+	Added Usage
 
 	Processes []Process
 }

@@ -25,11 +25,17 @@ func (s *State) SoleWorkload(uuid string, instance gpu.Opt[int]) gpu.Opt[workloa
 		}
 	}
 	heldWhole := false
+	for _, h := range m.Holdings {
+		if overlaps(h.Instance) {
+			found = h.Identity
+			keys[found.Key()] = true
+			heldWhole = heldWhole || h.Whole
+		}
+	}
 	for _, totals := range m.Workloads {
 		if overlaps(totals.Instance) {
 			found = totals.Identity
 			keys[found.Key()] = true
-			heldWhole = heldWhole || totals.Allocation != nil && totals.Allocation.Whole()
 		}
 	}
 	// A GPU that has just failed gives no list, and its last one still counts.

@@ -87,7 +87,7 @@ func (d *deviceInterval) classifyWorkloads() {
 		if w.worked {
 			working++
 		}
-		if w.worked || w.allocation != nil || w.exclusive() {
+		if w.worked || w.holding != nil {
 			present++
 		}
 	}

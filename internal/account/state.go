@@ -16,7 +16,8 @@ import (
 // It is plain data, and its zero value is ready for use.
 type State struct {
 	// Meters go by UUID.
-	Meters map[string]*Meter
+	Meters  map[string]*Meter
+	Tenants Tenants
 }
 
 // Observation is a reading, and what is needed to make sense of it.
@@ -59,7 +60,10 @@ func (s *State) AddReading(now time.Time, o Observation) {
 
 // AddFault records that a GPU gave no reading, so that its last values do not pass for current ones.
 func (s *State) AddFault(now time.Time, device gpu.Device) {
-	m := s.meterOf(now, device)
+	s.meterOf(now, device).addFault()
+}
+
+func (m *Meter) addFault() {
 	m.Faulty = true
 	m.Latest = nil
 	m.LastRecord = nil
@@ -113,20 +117,19 @@ func (s *State) HasHiddenProcesses() bool {
 	return false
 }
 
-// EndInterval ends the interval of each GPU in health, and returns their records in the order of their indexes.
+// EndInterval returns each GPU's record, in the order of their indexes. One that is not in health is not being read,
+// and its record has only what was held of it.
 func (s *State) EndInterval(now time.Time, health map[string]gpu.Health, table *allocation.Table) []GPU {
-	allocations := map[string][]*allocation.Allocation{}
-	for i := range table.Allocations {
-		a := &table.Allocations[i]
-		allocations[a.Device.GPU] = append(allocations[a.Device.GPU], a)
-	}
-	gpus := make([]GPU, 0, len(health))
-	for uuid, state := range health {
-		if m := s.Meters[uuid]; m != nil {
-			g := m.endInterval(now, table, allocations[uuid])
-			g.Health = state
-			gpus = append(gpus, g)
+	allocations := byGPU(table)
+	gpus := make([]GPU, 0, len(s.Meters))
+	for uuid, m := range s.Meters {
+		if health[uuid] == "" {
+			m.addFault()
 		}
+		m.hold(now, allocations[uuid], table.Silent)
+		g := m.endInterval(now, table, allocations[uuid])
+		g.Health = health[uuid]
+		gpus = append(gpus, g)
 	}
 	slices.SortFunc(gpus, func(a, b GPU) int { return gpu.ByIndex(a.Device, b.Device) })
 	return gpus
@@ -135,6 +138,7 @@ func (s *State) EndInterval(now time.Time, health map[string]gpu.Health, table *
 func (m *Meter) endInterval(now time.Time, table *allocation.Table, allocations []*allocation.Allocation) GPU {
 	// A GPU that is waiting for its turn in a slow poll keeps its last record, and its interval goes on.
 	if m.Latest == nil && m.LastRecord != nil {
+		m.LastRecord.Repeated = true
 		return *m.LastRecord
 	}
 	g := m.deviceRecord(now)
@@ -145,8 +149,12 @@ func (m *Meter) endInterval(now time.Time, table *allocation.Table, allocations 
 	m.Latest = nil
 	m.Interval = Interval{}
 	m.Processes.nextInterval()
+	m.nextHoldings()
 	if g.Read {
-		m.LastRecord = &g
+		m.LastRecord = new(g)
+	} else if m.WasRead {
+		m.CoveredUntil = now
 	}
+	m.RecordedUntil = m.CoveredUntil
 	return g
 }

@@ -12,25 +12,26 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// forgetAfter is how long a workload's counters are kept while its GPU cannot be read.
+// forgetAfter is how long a workload's counters are kept while nothing says whether it is there.
 const forgetAfter = time.Hour
 
 // WorkloadTotals is what is kept about a workload on one device from one interval to the next.
+// It is part of the stored format.
 type WorkloadTotals struct {
-	Identity workload.Identity
-	Instance gpu.Opt[int]
-	Profile  string
+	Identity workload.Identity `json:"workload"`
+	Instance gpu.Opt[int]      `json:"mig_instance"`
+	Profile  string            `json:"mig_profile,omitzero"`
 	// Start and Seen are the times of its first record and of its last.
-	Start, Seen time.Time
+	Start time.Time `json:"start"`
+	Seen  time.Time `json:"seen"`
 	// NeedsFinalRecord is true until the workload's last data points have been made.
-	NeedsFinalRecord bool
-	// Allocation and Share are those of its last record. Allocation is nil if it held nothing.
-	Allocation *allocation.Allocation
-	Share      gpu.Num
-	// Unmanaged says that it has been found to use the device without holding it.
-	Unmanaged bool
+	NeedsFinalRecord bool `json:"needs_final_record"`
+	// Sharing is that of its last record.
+	Sharing Sharing `json:"sharing,omitzero"`
 
-	HeldSeconds, ComputeSeconds, Joules gpu.Num
+	Usage Usage `json:"usage"`
+	// HeldByClock is the time held as the providers have shown it.
+	HeldByClock float64 `json:"held_by_clock_seconds,omitzero"`
 }
 
 // recordWorkload adds a workload's interval to its totals, and returns its record.
@@ -58,90 +59,60 @@ func (m *Meter) recordWorkload(g *GPU, d *deviceInterval, w *workloadInterval) W
 		Processes: d.processRecords(w),
 	}
 	d.describeAllocation(&record, w, totals)
-	if g.Read {
-		totals.addInterval(&record, m.usedInInterval(d, w, record.Share), first)
-	}
+	record.Added = totals.add(m.usedInInterval(d, w), w.owner)
+	record.Usage = totals.shown(&record, first)
 
 	// A workload that came and went within one interval still needs a second record, to show what it used.
 	totals.NeedsFinalRecord = !record.Ended || first
 	totals.Seen = g.Time
-	totals.Share = record.Share
-	if !record.Ended {
-		totals.Allocation = w.allocation
-	}
+	totals.Sharing = record.Sharing
 	return record
 }
 
 func (d *deviceInterval) describeAllocation(record *Workload, w *workloadInterval, totals *WorkloadTotals) {
+	// The kubelet lists no init container's devices, so it is enough that the pod holds the device.
+	podHoldsIt := d.holdingPods[w.identity.PodUID] && w.identity.PodUID != "" || d.holdingPods[w.identity.SlurmPod] && w.identity.SlurmPod != ""
 	switch {
 	case w.allocation != nil:
-		totals.Unmanaged = false
-		d.describeMode(record, w.allocation)
-		record.Share = gpu.Product(w.allocation.Share, d.share)
+		record.Sharing = w.holding.Sharing
+		record.Share = w.holding.Share
 		record.Limits = w.allocation.Limits
-	case record.Ended && totals.Allocation != nil:
-		d.describeMode(record, totals.Allocation)
-		record.Share = gpu.When(totals.Share.OK, 0.0)
-	default:
-		// The kubelet lists no init container's devices, so it is enough that the pod holds the device.
-		podHoldsIt := w.identity.PodUID != "" && d.holdingPods[w.identity.PodUID]
-		// This stays set: a provider's outage does not make it any more managed than it was.
-		if d.allKnown && !w.unmatched && !podHoldsIt {
-			totals.Unmanaged = true
-		}
-		if totals.Unmanaged {
-			record.Mode = allocation.Unmanaged
-		}
+	case record.Ended && w.holding != nil:
+		record.Sharing = w.holding.Sharing
+		record.Share = gpu.When(w.holding.Share.OK, 0.0)
+	// A provider's outage does not make it any more managed than it was.
+	case record.Ended && totals.Sharing.Mode != "" || totals.Sharing.Mode == allocation.Unmanaged:
+		record.Sharing = totals.Sharing
+	case d.allKnown && !w.unmatched && !podHoldsIt:
+		record.Mode = allocation.Unmanaged
 	}
-}
-
-func (d *deviceInterval) describeMode(record *Workload, a *allocation.Allocation) {
-	record.Mode = a.Mode
-	record.Provider = a.Provider
-	record.XGPU = a.Mode == allocation.XGPU && a.Limits.Memory.OK
 	// The device plugin's ids look alike under time-slicing and MPS.
-	if a.Mode == allocation.TimeSlicing && d.mps {
+	if record.Mode == allocation.TimeSlicing && d.mps {
 		record.Mode = allocation.MPS
 	}
 }
 
-// used is what one interval adds to a workload's counters.
-type used struct {
-	heldSeconds, computeSeconds, joules gpu.Num
+// add advances the counters, and returns by how much.
+func (t *WorkloadTotals) add(u Usage, owner bool) Usage {
+	if u.HeldSeconds.OK {
+		t.HeldByClock += u.HeldSeconds.V
+		held := t.HeldByClock - t.Usage.HeldSeconds.V
+		// The providers show a holder a moment late, but it has had its device for as long as it has used it.
+		if owner {
+			usedBeyondHeld := t.Usage.ComputeSeconds.V + u.ComputeSeconds.V - t.Usage.HeldSeconds.V
+			held = max(held, min(usedBeyondHeld, u.ComputeSeconds.V))
+		}
+		u.HeldSeconds.V = max(held, 0)
+		u.UnmeasuredSeconds.V = min(u.UnmeasuredSeconds.V, u.HeldSeconds.V)
+	}
+	t.Usage = t.Usage.combine(u, gpu.SumKnown)
+	return u
 }
 
-// usedInInterval takes the share of the GPU that the workload holds now.
-func (m *Meter) usedInInterval(d *deviceInterval, w *workloadInterval, shareNow gpu.Num) used {
-	// An interval is charged to whoever held the device at its start.
-	var share gpu.Num
-	if w.totals != nil {
-		share = w.totals.Share
-	} else if w.ranAtStart() {
-		share = shareNow
-	}
-	// It is held whether or not its compute can be measured.
-	heldFor := cmp.Or(d.seconds, m.Interval.Seconds)
-
-	// A single reading, the device's or a provider's, says nothing about the rest of the interval.
-	metered := w.measured && (d.seconds > 0 || m.Interval.Seconds == 0)
-	hasAllEnergy := w.energyShare.OK && w.energyShare == d.share
-	energyKnown := (metered || hasAllEnergy) && m.Latest.Values[gpu.EnergyTotal].OK
-
-	return used{
-		heldSeconds:    gpu.When(share.OK || shareNow.OK, share.V*heldFor),
-		computeSeconds: gpu.When(metered, w.compute.V*d.seconds),
-		joules:         gpu.When(energyKnown, w.energyShare.V*m.Interval.Joules.V),
-	}
-}
-
-// addInterval advances the counters, and puts them in the record. They read 0 in a workload's first record, and what
-// it used before then shows in its second, because a backend sees only the increases between records.
-func (t *WorkloadTotals) addInterval(record *Workload, u used, first bool) {
-	t.HeldSeconds = gpu.SumKnown(t.HeldSeconds, u.heldSeconds)
-	t.ComputeSeconds = gpu.SumKnown(t.ComputeSeconds, u.computeSeconds)
-	t.Joules = gpu.SumKnown(t.Joules, u.joules)
-
-	shown := func(total, added gpu.Num) gpu.Num {
+// shown returns the counters for a record. They read 0 in a workload's first, and what it used before then shows in its
+// second, because a backend sees only the increases between records.
+func (t *WorkloadTotals) shown(record *Workload, first bool) Usage {
+	return t.Usage.combine(record.Added, func(total, added gpu.Num) gpu.Num {
 		switch {
 		case !added.OK && !record.Ended:
 			return gpu.Num{}
@@ -150,10 +121,7 @@ func (t *WorkloadTotals) addInterval(record *Workload, u used, first bool) {
 		default:
 			return total
 		}
-	}
-	record.HeldSeconds = shown(t.HeldSeconds, u.heldSeconds)
-	record.ComputeSeconds = shown(t.ComputeSeconds, u.computeSeconds)
-	record.Joules = shown(t.Joules, u.joules)
+	})
 }
 
 func (m *Meter) forgetEndedWorkloads(now time.Time) {

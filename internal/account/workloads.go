@@ -19,8 +19,10 @@ type workloadInterval struct {
 	key      string
 	identity workload.Identity
 	instance gpu.Opt[int]
-	// allocation is nil if it holds nothing there now, and totals if it was not there in the interval before.
+	// allocation is nil if it holds nothing there now, holding if it has held nothing in this interval, and totals if it
+	// was not there in the interval before.
 	allocation *allocation.Allocation
+	holding    *Holding
 	totals     *WorkloadTotals
 	// processes begin with the newest.
 	processes []*ProcessUse
@@ -74,13 +76,7 @@ func (w *workloadInterval) weight() float64 {
 }
 
 // exclusive reports whether it holds all of its device, or did until it ended in this interval.
-func (w *workloadInterval) exclusive() bool {
-	held := w.allocation
-	if held == nil && w.totals != nil {
-		held = w.totals.Allocation
-	}
-	return held != nil && held.Whole()
-}
+func (w *workloadInterval) exclusive() bool { return w.holding != nil && w.holding.Whole }
 
 // reported is its use by its virtualizer's account.
 func (w *workloadInterval) reported() allocation.Usage {
@@ -124,6 +120,11 @@ func (m *Meter) findWorkloads(table *allocation.Table, allocations []*allocation
 	for _, a := range allocations {
 		set.add(a.Device.Instance, a.Workload).allocation = a
 	}
+	for _, h := range m.Holdings {
+		if !h.Dormant {
+			set.add(h.Instance, h.Identity).holding = h
+		}
+	}
 	if m.Latest == nil {
 		return set
 	}
@@ -140,8 +141,9 @@ func (m *Meter) findWorkloads(table *allocation.Table, allocations []*allocation
 		w := set.add(use.Instance, matcher.workloadOf(use))
 		w.processes = append(w.processes, use)
 	}
-	for _, totals := range m.Workloads {
-		if totals.NeedsFinalRecord {
+	for key, totals := range m.Workloads {
+		isDormant := m.Holdings[key] != nil && m.Holdings[key].Dormant
+		if totals.NeedsFinalRecord && !isDormant {
 			set.add(totals.Instance, totals.Identity)
 		}
 	}

@@ -28,7 +28,7 @@ func (d *Decider) Clear(now, touched time.Time, known *inventory.Inventory) bool
 		g.Health.Clear(state.ClearedAt)
 		isOnBus := state.Census.On(g.Device.BusID).BusID != ""
 		if g.Health.Fault == gpu.Lost && !isOnBus {
-			delete(state.GPUs, uuid)
+			d.forget(uuid)
 			known.Forget(uuid)
 		}
 	}

@@ -79,7 +79,7 @@ func (n *node) xid(code int) []decide.Event {
 func (n *node) scrape() *decide.Snapshot {
 	claim := allocation.Claim{Workload: trainer, Target: allocation.Target{UUID: device.UUID}, Mode: allocation.Exclusive, Share: gpu.Some(1.0)}
 	reports := []allocation.Report{{Claims: []allocation.Claim{claim}, Complete: true}}
-	s := n.EndInterval(n.now(), &decide.Scrape{Began: n.now(), Reports: reports, Owners: workload.Owners{Known: true}})
+	s := n.EndInterval(n.now(), &decide.Scrape{Began: n.now(), Claims: decide.Claims{Reports: reports, Owners: workload.Owners{Known: true}}})
 	n.second += 10
 	return s
 }

@@ -23,6 +23,11 @@ const (
 // NoKernelLog is what follows from a problem with the kernel log.
 const NoKernelLog = "The worst Xids, and the errors of NVSwitches, are missed without the kernel log"
 
+var tooManyTenants = gpu.Problem{
+	Subject: "tenants",
+	Cause:   fmt.Sprintf("New tenants are counted without their names, because the node has had the limit of %d within an hour", account.MaxTenants),
+}
+
 func problemOfFault(device gpu.Device, fault gpu.Fault, cause string) gpu.Problem {
 	switch fault {
 	case gpu.Denied:

@@ -42,7 +42,7 @@ func (r *Result) defunctPIDs() gpu.Opt[[]int] {
 // AddResult takes in a reading or a fault.
 func (d *Decider) AddResult(now time.Time, r *Result) []Event {
 	if r.Fault == gpu.Lost && d.wasGivenAway(r.Device) {
-		delete(d.State.GPUs, r.Device.UUID)
+		d.forget(r.Device.UUID)
 		return nil
 	}
 	g := d.State.GPUs[r.Device.UUID]
@@ -67,6 +67,12 @@ func (d *Decider) AddResult(now time.Time, r *Result) []Event {
 	early := d.State.EarlyEvents
 	d.State.EarlyEvents = nil
 	return append(events, d.AddDriverEvents(now, early, false)...)
+}
+
+// forget drops a GPU that is no longer the node's.
+func (d *Decider) forget(uuid string) {
+	delete(d.State.GPUs, uuid)
+	delete(d.State.Accounts.Meters, uuid)
 }
 
 func (d *Decider) account(now time.Time, g *GPUState, r *Result) {

@@ -21,15 +21,20 @@ type Identity struct {
 	Kubernetes bool
 }
 
+// Claims are the providers' reports, and what is needed to make sense of them.
+type Claims struct {
+	Reports []allocation.Report
+	Names   workload.Directory
+	// Owners has the processes of the reports' slots.
+	Owners workload.Owners
+}
+
 // Scrape is what is gathered for one snapshot, apart from the readings.
 type Scrape struct {
 	// Began is when the Collector asked.
 	Began    time.Time
 	Identity Identity
-	Reports  []allocation.Report
-	Names    workload.Directory
-	// Owners has the processes of the reports' slots.
-	Owners workload.Owners
+	Claims
 	Users  workload.UserNames
 	System host.Usage
 	// Problems are those of the gathering. WorkloadProblems matter only on a node that has GPUs.
@@ -48,6 +53,9 @@ type Snapshot struct {
 	Unidentified []gpu.Health
 	System       host.Usage
 	Summary      account.Summary
+	Bills        account.Bills
+	// AwaitsNames says that a new pod is left out until its names can be read.
+	AwaitsNames bool
 	// Problems say what is missing, and why.
 	Problems []gpu.Problem
 }
@@ -68,16 +76,23 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	answersLast := max(2*d.Settings.Interval, now.Sub(scrape.Began))
 	health := d.healthOfGPUs(now.Add(-answersLast))
 	s.Verdict = d.verdict(now, now.Add(-answersLast))
-	var table allocation.Table
-	if len(health) > 0 {
-		node := allocation.Node{Time: now, GPUs: state.Accounts.GPUs(), Names: scrape.Names, Owners: scrape.Owners, Sightings: state.Accounts.Sightings()}
-		table = state.Allocations.Merge(scrape.Reports, node)
+	table := state.Allocations.Merge(scrape.Reports, d.nodeFor(now, &scrape.Claims))
+	records := state.Accounts.EndInterval(now, health, &table)
+	for i := range records {
+		nameUsers(&records[i], scrape.Users)
 	}
-	s.GPUs = state.Accounts.EndInterval(now, health, &table)
+	if overflowed := state.Accounts.Tenants.Charge(now, records); overflowed {
+		table.Problems = append(table.Problems, tooManyTenants)
+	}
+	s.AwaitsNames = table.AwaitsNames
+	s.Bills = state.Accounts.Tenants.Bills(now)
+
+	s.GPUs = slices.DeleteFunc(records, func(g account.GPU) bool { return g.Health == "" })
 	for i := range s.GPUs {
-		record := &s.GPUs[i]
-		state.GPUs[record.Device.UUID].addHealthTo(record, now)
-		nameUsers(record, scrape.Users)
+		state.GPUs[s.GPUs[i].Device.UUID].addHealthTo(&s.GPUs[i], now)
+	}
+	if len(s.GPUs) == 0 { // Nothing is missing because of them.
+		table.Problems = nil
 	}
 
 	// During the first poll only some GPUs are known, and without a driver only those that failed earlier.
@@ -93,6 +108,20 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 		d.workloadProblems(s.GPUs, scrape), table.Problems, scrape.Problems,
 	)
 	return s
+}
+
+func (d *Decider) nodeFor(now time.Time, claims *Claims) allocation.Node {
+	accounts := &d.State.Accounts
+	return allocation.Node{Time: now, GPUs: accounts.GPUs(), Names: claims.Names, Owners: claims.Owners, Sightings: accounts.Sightings()}
+}
+
+// UpdateHolders takes in a change of holders between two scrapes. It reports whether a new pod still awaits its names.
+func (d *Decider) UpdateHolders(now time.Time, claims *Claims) bool {
+	node := d.nodeFor(now, claims)
+	node.BetweenScrapes = true
+	table := d.State.Allocations.Merge(claims.Reports, node)
+	d.State.Accounts.Hold(now, &table)
+	return table.AwaitsNames
 }
 
 // healthOfGPUs returns the state of each GPU that is to be reported. An answer from before since no longer counts.

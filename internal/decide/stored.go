@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/inventory"
@@ -22,10 +23,14 @@ const StoredVersion = 1
 // shortBreak is the longest time without a collector across which a state is taken to have lasted.
 const shortBreak = time.Minute
 
+// BillsLast is how long after their last save the tenants' counters are gone on from. Older ones may be behind what was
+// reported, if the storage had failed, and so they start again from 0.
+const BillsLast = 15 * time.Minute
+
 // Stored is the part of State that outlasts the collector. Every later release must open it.
 type Stored struct {
 	Version int `json:"version"`
-	// BootID is that of the boot to which all of it belongs.
+	// BootID is that of the boot to which all but Tenants belongs.
 	BootID    string          `json:"boot_id"`
 	SavedAt   time.Time       `json:"saved_at"`
 	ClearedAt time.Time       `json:"cleared_at,omitzero"`
@@ -33,6 +38,7 @@ type Stored struct {
 	KernelLog StoredKernelLog `json:"kernel_log"`
 	Node      health.Node     `json:"node"`
 	GPUs      []StoredGPU     `json:"gpus"`
+	Tenants   account.Tenants `json:"tenants,omitzero"`
 }
 
 // StoredKernelLog has the like-named fields of KernelLog.
@@ -46,10 +52,11 @@ type StoredKernelLog struct {
 type StoredGPU struct {
 	Device gpu.Device `json:"device"`
 	// FirstIndex and FirstMinor are the numbers by which it is selected.
-	FirstIndex int             `json:"first_index"`
-	FirstMinor gpu.Opt[int]    `json:"first_minor"`
-	Health     health.History  `json:"health,omitzero"`
-	Xids       health.XidTally `json:"xids,omitzero"`
+	FirstIndex int                  `json:"first_index"`
+	FirstMinor gpu.Opt[int]         `json:"first_minor"`
+	Health     health.History       `json:"health,omitzero"`
+	Xids       health.XidTally      `json:"xids,omitzero"`
+	Meter      *account.StoredMeter `json:"meter,omitzero"`
 }
 
 // Save returns what ParseStored reads.
@@ -65,6 +72,7 @@ func (d *Decider) Save(now time.Time, bootID string) ([]byte, error) {
 		KernelLog: StoredKernelLog{Cursor: log.Cursor, ReadUntil: log.ReadUntil, Unclaimed: log.Unclaimed},
 		Node:      state.Node,
 		GPUs:      d.storedGPUs(),
+		Tenants:   state.Accounts.Tenants,
 	}
 	stored.Node.Findings = state.Node.Findings.OfNote()
 	if log.Following {
@@ -87,6 +95,7 @@ func (d *Decider) storedGPUs() []StoredGPU {
 		stored.Health = g.Health.History
 		stored.Health.Findings = g.Health.Findings.OfNote()
 		stored.Xids = g.Xids
+		stored.Meter = d.State.Accounts.Save(uuid)
 		byUUID[uuid] = stored
 	}
 	return slices.SortedFunc(maps.Values(byUUID), func(a, b StoredGPU) int { return gpu.ByIndex(a.Device, b.Device) })
@@ -108,16 +117,25 @@ func ParseStored(data []byte) (*Stored, error) {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	lacksUUID := slices.ContainsFunc(stored.GPUs, func(g StoredGPU) bool { return g.Device.UUID == "" })
-	if stored.Version < 1 || stored.BootID == "" || lacksUUID {
-		return nil, errors.New("it is damaged: its version, its boot id or a GPU's UUID is missing")
+	isPartial := func(g StoredGPU) bool { return g.Device.UUID == "" || g.Meter != nil && !g.Meter.IsWhole() }
+	if stored.Version < 1 || stored.BootID == "" || slices.ContainsFunc(stored.GPUs, isPartial) {
+		return nil, errors.New("it is damaged: its version, its boot id, a GPU's UUID or a workload is missing")
 	}
 	return &stored, nil
 }
 
-// Restore goes on from a state of this boot, before any other input. Its faults have been announced already.
-// A GPU that had none has no verdict until it answers.
-func (d *Decider) Restore(now time.Time, stored *Stored, known *inventory.Inventory) {
+// Restore goes on from a stored state, before any other input.
+func (d *Decider) Restore(now time.Time, bootID string, stored *Stored, known *inventory.Inventory) {
+	if now.Sub(stored.SavedAt).Abs() < BillsLast {
+		d.State.Accounts.Tenants = stored.Tenants
+	}
+	if stored.BootID == bootID {
+		d.restoreBoot(now, stored, known)
+	}
+}
+
+// restoreBoot takes faults that have been announced already. A GPU that had none has no verdict until it answers.
+func (d *Decider) restoreBoot(now time.Time, stored *Stored, known *inventory.Inventory) {
 	state := &d.State
 	state.ClearedAt = stored.ClearedAt
 	state.ClearMark = stored.ClearMark
@@ -138,6 +156,9 @@ func (d *Decider) Restore(now time.Time, stored *Stored, known *inventory.Invent
 		g.Announced = g.Health.Status(&d.Settings.Health)
 		state.GPUs[s.Device.UUID] = g
 		state.Accounts.AddFault(now, s.Device)
+		if s.Meter != nil {
+			state.Accounts.Restore(now, s.Device, s.Meter)
+		}
 	}
 	state.Inventory = known.State()
 	if now.Sub(stored.SavedAt) > shortBreak {

@@ -28,7 +28,7 @@ func (n *node) restartedAfter(t *testing.T, seconds int64) *node {
 	require.NoError(t, err)
 	next := newNode()
 	next.second = n.second + seconds
-	next.Restore(next.now(), stored, inventory.New(inventory.Selection{}))
+	next.Restore(next.now(), "boot", stored, inventory.New(inventory.Selection{}))
 	return next
 }
 
@@ -96,6 +96,20 @@ func TestTimeInWhichNobodyLookedIsNoPartOfAGracePeriod(t *testing.T) {
 	}
 }
 
+func TestTenantsOutlastARebootAndWorkloadsDoNot(t *testing.T) {
+	n := failedNode()
+	saved, err := n.Save(n.now(), "boot")
+	require.NoError(t, err)
+	stored, err := decide.ParseStored(saved)
+	require.NoError(t, err)
+	next := newNode()
+	next.second = n.second + 300
+	next.Restore(next.now(), "next boot", stored, inventory.New(inventory.Selection{}))
+	next.poll(next.reading())
+	next.scrape()
+	assert.InDelta(t, 20+5, next.State.Accounts.Tenants[0].Held.Total.V, 1e-9, "what was held before, and what was used in the first reading")
+}
+
 func TestTouchClearsTheFaultsBeforeItAndOnlyOnce(t *testing.T) {
 	known := inventory.New(inventory.Selection{})
 	for name, skew := range map[string]time.Duration{"same clock": 0, "clock that is ahead": time.Hour} {
@@ -137,7 +151,7 @@ func TestVersion1OpensWhole(t *testing.T) {
 	exclude, err := inventory.ParseSelectors("devices.exclude", []string{"3"})
 	require.NoError(t, err)
 	n := newNode()
-	n.Restore(stored.SavedAt, stored, inventory.New(inventory.Selection{Exclude: exclude}))
+	n.Restore(stored.SavedAt, stored.BootID, stored, inventory.New(inventory.Selection{Exclude: exclude}))
 
 	again, err := n.Save(stored.SavedAt, stored.BootID)
 	require.NoError(t, err)

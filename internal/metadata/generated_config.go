@@ -1547,6 +1547,86 @@ func (ms *NvidiaGpuTemperatureHeadroomMetricConfig) Unmarshal(parser *confmap.Co
 	return nil
 }
 
+// NvidiaGpuTenantAllocationTimeMetricConfig provides config for the nvidia.gpu.tenant.allocation.time metric.
+type NvidiaGpuTenantAllocationTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuTenantAllocationTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuTenantComputeTimeMetricConfig provides config for the nvidia.gpu.tenant.compute.time metric.
+type NvidiaGpuTenantComputeTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuTenantComputeTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuTenantEnergyMetricConfig provides config for the nvidia.gpu.tenant.energy metric.
+type NvidiaGpuTenantEnergyMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuTenantEnergyMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuTenantUnmeasuredTimeMetricConfig provides config for the nvidia.gpu.tenant.unmeasured.time metric.
+type NvidiaGpuTenantUnmeasuredTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuTenantUnmeasuredTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuTensorPipeTimeMetricConfig provides config for the nvidia.gpu.tensor_pipe.time metric.
 type NvidiaGpuTensorPipeTimeMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1894,6 +1974,26 @@ type NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig struct {
 }
 
 func (ms *NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuWorkloadUnmeasuredTimeMetricConfig provides config for the nvidia.gpu.workload.unmeasured.time metric.
+type NvidiaGpuWorkloadUnmeasuredTimeMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuWorkloadUnmeasuredTimeMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -2366,6 +2466,10 @@ type MetricsConfig struct {
 	NvidiaGpuSmTime                          NvidiaGpuSmTimeMetricConfig                          `mapstructure:"nvidia.gpu.sm.time"`
 	NvidiaGpuSmUtilization                   NvidiaGpuSmUtilizationMetricConfig                   `mapstructure:"nvidia.gpu.sm.utilization"`
 	NvidiaGpuTemperatureHeadroom             NvidiaGpuTemperatureHeadroomMetricConfig             `mapstructure:"nvidia.gpu.temperature.headroom"`
+	NvidiaGpuTenantAllocationTime            NvidiaGpuTenantAllocationTimeMetricConfig            `mapstructure:"nvidia.gpu.tenant.allocation.time"`
+	NvidiaGpuTenantComputeTime               NvidiaGpuTenantComputeTimeMetricConfig               `mapstructure:"nvidia.gpu.tenant.compute.time"`
+	NvidiaGpuTenantEnergy                    NvidiaGpuTenantEnergyMetricConfig                    `mapstructure:"nvidia.gpu.tenant.energy"`
+	NvidiaGpuTenantUnmeasuredTime            NvidiaGpuTenantUnmeasuredTimeMetricConfig            `mapstructure:"nvidia.gpu.tenant.unmeasured.time"`
 	NvidiaGpuTensorPipeTime                  NvidiaGpuTensorPipeTimeMetricConfig                  `mapstructure:"nvidia.gpu.tensor_pipe.time"`
 	NvidiaGpuTensorPipeUtilization           NvidiaGpuTensorPipeUtilizationMetricConfig           `mapstructure:"nvidia.gpu.tensor_pipe.utilization"`
 	NvidiaGpuThrottleActive                  NvidiaGpuThrottleActiveMetricConfig                  `mapstructure:"nvidia.gpu.throttle.active"`
@@ -2384,6 +2488,7 @@ type MetricsConfig struct {
 	NvidiaGpuWorkloadMemoryUsage             NvidiaGpuWorkloadMemoryUsageMetricConfig             `mapstructure:"nvidia.gpu.workload.memory.usage"`
 	NvidiaGpuWorkloadSmUtilization           NvidiaGpuWorkloadSmUtilizationMetricConfig           `mapstructure:"nvidia.gpu.workload.sm.utilization"`
 	NvidiaGpuWorkloadTensorPipeUtilization   NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig   `mapstructure:"nvidia.gpu.workload.tensor_pipe.utilization"`
+	NvidiaGpuWorkloadUnmeasuredTime          NvidiaGpuWorkloadUnmeasuredTimeMetricConfig          `mapstructure:"nvidia.gpu.workload.unmeasured.time"`
 	NvidiaGpuXgpuComputeLimit                NvidiaGpuXgpuComputeLimitMetricConfig                `mapstructure:"nvidia.gpu.xgpu.compute.limit"`
 	NvidiaGpuXgpuComputeUtilization          NvidiaGpuXgpuComputeUtilizationMetricConfig          `mapstructure:"nvidia.gpu.xgpu.compute.utilization"`
 	NvidiaGpuXgpuCount                       NvidiaGpuXgpuCountMetricConfig                       `mapstructure:"nvidia.gpu.xgpu.count"`
@@ -2638,6 +2743,18 @@ func DefaultMetricsConfig() MetricsConfig {
 		NvidiaGpuTemperatureHeadroom: NvidiaGpuTemperatureHeadroomMetricConfig{
 			Enabled: true,
 		},
+		NvidiaGpuTenantAllocationTime: NvidiaGpuTenantAllocationTimeMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuTenantComputeTime: NvidiaGpuTenantComputeTimeMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuTenantEnergy: NvidiaGpuTenantEnergyMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuTenantUnmeasuredTime: NvidiaGpuTenantUnmeasuredTimeMetricConfig{
+			Enabled: true,
+		},
 		NvidiaGpuTensorPipeTime: NvidiaGpuTensorPipeTimeMetricConfig{
 			Enabled: true,
 		},
@@ -2690,6 +2807,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		NvidiaGpuWorkloadTensorPipeUtilization: NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuWorkloadUnmeasuredTime: NvidiaGpuWorkloadUnmeasuredTimeMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuXgpuComputeLimit: NvidiaGpuXgpuComputeLimitMetricConfig{

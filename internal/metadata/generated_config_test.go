@@ -257,6 +257,18 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuTemperatureHeadroom: NvidiaGpuTemperatureHeadroomMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuTenantAllocationTime: NvidiaGpuTenantAllocationTimeMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuTenantComputeTime: NvidiaGpuTenantComputeTimeMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuTenantEnergy: NvidiaGpuTenantEnergyMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuTenantUnmeasuredTime: NvidiaGpuTenantUnmeasuredTimeMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuTensorPipeTime: NvidiaGpuTensorPipeTimeMetricConfig{
 						Enabled: true,
 					},
@@ -309,6 +321,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuWorkloadTensorPipeUtilization: NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuWorkloadUnmeasuredTime: NvidiaGpuWorkloadUnmeasuredTimeMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuXgpuComputeLimit: NvidiaGpuXgpuComputeLimitMetricConfig{
@@ -646,6 +661,18 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuTemperatureHeadroom: NvidiaGpuTemperatureHeadroomMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuTenantAllocationTime: NvidiaGpuTenantAllocationTimeMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuTenantComputeTime: NvidiaGpuTenantComputeTimeMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuTenantEnergy: NvidiaGpuTenantEnergyMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuTenantUnmeasuredTime: NvidiaGpuTenantUnmeasuredTimeMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuTensorPipeTime: NvidiaGpuTensorPipeTimeMetricConfig{
 						Enabled: false,
 					},
@@ -698,6 +725,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					NvidiaGpuWorkloadTensorPipeUtilization: NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuWorkloadUnmeasuredTime: NvidiaGpuWorkloadUnmeasuredTimeMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuXgpuComputeLimit: NvidiaGpuXgpuComputeLimitMetricConfig{
@@ -804,7 +834,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBar1LimitMetricConfig{}, NvidiaGpuBar1UsageMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuFlopUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuModulePowerMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeHealthIssueMetricConfig{}, NvidiaGpuNodeHealthStatusMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxWidthMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPcieThroughputMetricConfig{}, NvidiaGpuPerformanceStateMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmClockLimitMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleMaskMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, NvidiaGpuXidLastMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBar1LimitMetricConfig{}, NvidiaGpuBar1UsageMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuFlopUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuModulePowerMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeHealthIssueMetricConfig{}, NvidiaGpuNodeHealthStatusMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxWidthMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPcieThroughputMetricConfig{}, NvidiaGpuPerformanceStateMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmClockLimitMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTenantAllocationTimeMetricConfig{}, NvidiaGpuTenantComputeTimeMetricConfig{}, NvidiaGpuTenantEnergyMetricConfig{}, NvidiaGpuTenantUnmeasuredTimeMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleMaskMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuWorkloadUnmeasuredTimeMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, NvidiaGpuXidLastMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}

@@ -777,6 +777,22 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuTemperatureHeadroom: metricInfo{
 		Name: "nvidia.gpu.temperature.headroom",
 	},
+	NvidiaGpuTenantAllocationTime: metricInfo{
+		Name:       "nvidia.gpu.tenant.allocation.time",
+		Attributes: []string{"nvidia.gpu.model", "k8s.namespace.name", "slurm.account", "user.name"},
+	},
+	NvidiaGpuTenantComputeTime: metricInfo{
+		Name:       "nvidia.gpu.tenant.compute.time",
+		Attributes: []string{"nvidia.gpu.model", "k8s.namespace.name", "slurm.account", "user.name"},
+	},
+	NvidiaGpuTenantEnergy: metricInfo{
+		Name:       "nvidia.gpu.tenant.energy",
+		Attributes: []string{"nvidia.gpu.model", "k8s.namespace.name", "slurm.account", "user.name"},
+	},
+	NvidiaGpuTenantUnmeasuredTime: metricInfo{
+		Name:       "nvidia.gpu.tenant.unmeasured.time",
+		Attributes: []string{"nvidia.gpu.model", "k8s.namespace.name", "slurm.account", "user.name"},
+	},
 	NvidiaGpuTensorPipeTime: metricInfo{
 		Name: "nvidia.gpu.tensor_pipe.time",
 	},
@@ -833,6 +849,9 @@ var MetricsInfo = metricsInfo{
 	},
 	NvidiaGpuWorkloadTensorPipeUtilization: metricInfo{
 		Name: "nvidia.gpu.workload.tensor_pipe.utilization",
+	},
+	NvidiaGpuWorkloadUnmeasuredTime: metricInfo{
+		Name: "nvidia.gpu.workload.unmeasured.time",
 	},
 	NvidiaGpuXgpuComputeLimit: metricInfo{
 		Name: "nvidia.gpu.xgpu.compute.limit",
@@ -975,6 +994,10 @@ type metricsInfo struct {
 	NvidiaGpuSmTime                          metricInfo
 	NvidiaGpuSmUtilization                   metricInfo
 	NvidiaGpuTemperatureHeadroom             metricInfo
+	NvidiaGpuTenantAllocationTime            metricInfo
+	NvidiaGpuTenantComputeTime               metricInfo
+	NvidiaGpuTenantEnergy                    metricInfo
+	NvidiaGpuTenantUnmeasuredTime            metricInfo
 	NvidiaGpuTensorPipeTime                  metricInfo
 	NvidiaGpuTensorPipeUtilization           metricInfo
 	NvidiaGpuThrottleActive                  metricInfo
@@ -993,6 +1016,7 @@ type metricsInfo struct {
 	NvidiaGpuWorkloadMemoryUsage             metricInfo
 	NvidiaGpuWorkloadSmUtilization           metricInfo
 	NvidiaGpuWorkloadTensorPipeUtilization   metricInfo
+	NvidiaGpuWorkloadUnmeasuredTime          metricInfo
 	NvidiaGpuXgpuComputeLimit                metricInfo
 	NvidiaGpuXgpuComputeUtilization          metricInfo
 	NvidiaGpuXgpuCount                       metricInfo
@@ -1047,6 +1071,12 @@ func WithHwFirmwareVersionMetricAttribute(hwFirmwareVersionAttributeValue string
 	})
 }
 
+func WithK8sNamespaceNameMetricAttribute(k8sNamespaceNameAttributeValue string) MetricAttributeOption {
+	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
+		dp.Attributes().PutStr("k8s.namespace.name", k8sNamespaceNameAttributeValue)
+	})
+}
+
 func WithNvidiaGpuHealthReasonMetricAttribute(nvidiaGpuHealthReasonAttributeValue string) MetricAttributeOption {
 	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
 		dp.Attributes().PutStr("nvidia.gpu.health.reason", nvidiaGpuHealthReasonAttributeValue)
@@ -1068,6 +1098,18 @@ func WithNvidiaGpuSharingModeMetricAttribute(nvidiaGpuSharingModeAttributeValue 
 func WithNvidiaGpuSharingProviderMetricAttribute(nvidiaGpuSharingProviderAttributeValue string) MetricAttributeOption {
 	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
 		dp.Attributes().PutStr("nvidia.gpu.sharing.provider", nvidiaGpuSharingProviderAttributeValue)
+	})
+}
+
+func WithSlurmAccountMetricAttribute(slurmAccountAttributeValue string) MetricAttributeOption {
+	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
+		dp.Attributes().PutStr("slurm.account", slurmAccountAttributeValue)
+	})
+}
+
+func WithUserNameMetricAttribute(userNameAttributeValue string) MetricAttributeOption {
+	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
+		dp.Attributes().PutStr("user.name", userNameAttributeValue)
 	})
 }
 
@@ -3592,7 +3634,7 @@ func (m *metricNvidiaGpuNodeUserDeviceCount) init() {
 	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
 }
 
-func (m *metricNvidiaGpuNodeUserDeviceCount) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, userNameAttributeValue string) {
+func (m *metricNvidiaGpuNodeUserDeviceCount) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
 	if !m.config.Enabled {
 		return
 	}
@@ -3600,7 +3642,9 @@ func (m *metricNvidiaGpuNodeUserDeviceCount) recordDataPoint(start pcommon.Times
 	dp.SetStartTimestamp(start)
 	dp.SetTimestamp(ts)
 	dp.SetIntValue(val)
-	dp.Attributes().PutStr("user.name", userNameAttributeValue)
+	for _, op := range options {
+		op.apply(dp)
+	}
 }
 
 // updateCapacity saves max length of data point slices that will be used for the slice capacity.
@@ -5064,6 +5108,230 @@ func newMetricNvidiaGpuTemperatureHeadroom(cfg NvidiaGpuTemperatureHeadroomMetri
 	return m
 }
 
+type metricNvidiaGpuTenantAllocationTime struct {
+	data     pmetric.Metric                            // data buffer for generated metric.
+	config   NvidiaGpuTenantAllocationTimeMetricConfig // metric config provided by user.
+	capacity int                                       // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.tenant.allocation.time metric with initial data.
+func (m *metricNvidiaGpuTenantAllocationTime) init() {
+	m.data.SetName("nvidia.gpu.tenant.allocation.time")
+	m.data.SetDescription("GPU-seconds that the tenant's workloads have held on the node.")
+	m.data.SetUnit("s")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuTenantAllocationTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuTenantAllocationTime) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuTenantAllocationTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuTenantAllocationTime(cfg NvidiaGpuTenantAllocationTimeMetricConfig) metricNvidiaGpuTenantAllocationTime {
+	m := metricNvidiaGpuTenantAllocationTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuTenantComputeTime struct {
+	data     pmetric.Metric                         // data buffer for generated metric.
+	config   NvidiaGpuTenantComputeTimeMetricConfig // metric config provided by user.
+	capacity int                                    // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.tenant.compute.time metric with initial data.
+func (m *metricNvidiaGpuTenantComputeTime) init() {
+	m.data.SetName("nvidia.gpu.tenant.compute.time")
+	m.data.SetDescription("GPU-seconds that the tenant's workloads have used on the node.")
+	m.data.SetUnit("s")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuTenantComputeTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuTenantComputeTime) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuTenantComputeTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuTenantComputeTime(cfg NvidiaGpuTenantComputeTimeMetricConfig) metricNvidiaGpuTenantComputeTime {
+	m := metricNvidiaGpuTenantComputeTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuTenantEnergy struct {
+	data     pmetric.Metric                    // data buffer for generated metric.
+	config   NvidiaGpuTenantEnergyMetricConfig // metric config provided by user.
+	capacity int                               // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.tenant.energy metric with initial data.
+func (m *metricNvidiaGpuTenantEnergy) init() {
+	m.data.SetName("nvidia.gpu.tenant.energy")
+	m.data.SetDescription("An estimate of the tenant's part of the energy of the node's GPUs.")
+	m.data.SetUnit("J")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuTenantEnergy) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuTenantEnergy) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuTenantEnergy) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuTenantEnergy(cfg NvidiaGpuTenantEnergyMetricConfig) metricNvidiaGpuTenantEnergy {
+	m := metricNvidiaGpuTenantEnergy{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuTenantUnmeasuredTime struct {
+	data     pmetric.Metric                            // data buffer for generated metric.
+	config   NvidiaGpuTenantUnmeasuredTimeMetricConfig // metric config provided by user.
+	capacity int                                       // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.tenant.unmeasured.time metric with initial data.
+func (m *metricNvidiaGpuTenantUnmeasuredTime) init() {
+	m.data.SetName("nvidia.gpu.tenant.unmeasured.time")
+	m.data.SetDescription("GPU-seconds that the tenant's workloads have held on the node, and whose use is not known.")
+	m.data.SetUnit("s")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+	m.data.Sum().DataPoints().EnsureCapacity(m.capacity)
+}
+
+func (m *metricNvidiaGpuTenantUnmeasuredTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuTenantUnmeasuredTime) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuTenantUnmeasuredTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuTenantUnmeasuredTime(cfg NvidiaGpuTenantUnmeasuredTimeMetricConfig) metricNvidiaGpuTenantUnmeasuredTime {
+	m := metricNvidiaGpuTenantUnmeasuredTime{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricNvidiaGpuTensorPipeTime struct {
 	data     pmetric.Metric                      // data buffer for generated metric.
 	config   NvidiaGpuTensorPipeTimeMetricConfig // metric config provided by user.
@@ -5980,6 +6248,58 @@ func (m *metricNvidiaGpuWorkloadTensorPipeUtilization) emit(metrics pmetric.Metr
 
 func newMetricNvidiaGpuWorkloadTensorPipeUtilization(cfg NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig) metricNvidiaGpuWorkloadTensorPipeUtilization {
 	m := metricNvidiaGpuWorkloadTensorPipeUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuWorkloadUnmeasuredTime struct {
+	data     pmetric.Metric                              // data buffer for generated metric.
+	config   NvidiaGpuWorkloadUnmeasuredTimeMetricConfig // metric config provided by user.
+	capacity int                                         // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.workload.unmeasured.time metric with initial data.
+func (m *metricNvidiaGpuWorkloadUnmeasuredTime) init() {
+	m.data.SetName("nvidia.gpu.workload.unmeasured.time")
+	m.data.SetDescription("GPU-seconds that the workload has held, and whose use is not known.")
+	m.data.SetUnit("s")
+	m.data.SetEmptySum()
+	m.data.Sum().SetIsMonotonic(true)
+	m.data.Sum().SetAggregationTemporality(pmetric.AggregationTemporalityCumulative)
+}
+
+func (m *metricNvidiaGpuWorkloadUnmeasuredTime) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Sum().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuWorkloadUnmeasuredTime) updateCapacity() {
+	if m.data.Sum().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Sum().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuWorkloadUnmeasuredTime) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Sum().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuWorkloadUnmeasuredTime(cfg NvidiaGpuWorkloadUnmeasuredTimeMetricConfig) metricNvidiaGpuWorkloadUnmeasuredTime {
+	m := metricNvidiaGpuWorkloadUnmeasuredTime{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -7049,6 +7369,10 @@ type MetricsBuilder struct {
 	metricNvidiaGpuSmTime                          metricNvidiaGpuSmTime
 	metricNvidiaGpuSmUtilization                   metricNvidiaGpuSmUtilization
 	metricNvidiaGpuTemperatureHeadroom             metricNvidiaGpuTemperatureHeadroom
+	metricNvidiaGpuTenantAllocationTime            metricNvidiaGpuTenantAllocationTime
+	metricNvidiaGpuTenantComputeTime               metricNvidiaGpuTenantComputeTime
+	metricNvidiaGpuTenantEnergy                    metricNvidiaGpuTenantEnergy
+	metricNvidiaGpuTenantUnmeasuredTime            metricNvidiaGpuTenantUnmeasuredTime
 	metricNvidiaGpuTensorPipeTime                  metricNvidiaGpuTensorPipeTime
 	metricNvidiaGpuTensorPipeUtilization           metricNvidiaGpuTensorPipeUtilization
 	metricNvidiaGpuThrottleActive                  metricNvidiaGpuThrottleActive
@@ -7067,6 +7391,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuWorkloadMemoryUsage             metricNvidiaGpuWorkloadMemoryUsage
 	metricNvidiaGpuWorkloadSmUtilization           metricNvidiaGpuWorkloadSmUtilization
 	metricNvidiaGpuWorkloadTensorPipeUtilization   metricNvidiaGpuWorkloadTensorPipeUtilization
+	metricNvidiaGpuWorkloadUnmeasuredTime          metricNvidiaGpuWorkloadUnmeasuredTime
 	metricNvidiaGpuXgpuComputeLimit                metricNvidiaGpuXgpuComputeLimit
 	metricNvidiaGpuXgpuComputeUtilization          metricNvidiaGpuXgpuComputeUtilization
 	metricNvidiaGpuXgpuCount                       metricNvidiaGpuXgpuCount
@@ -7188,6 +7513,10 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuSmTime:                          newMetricNvidiaGpuSmTime(mbc.Metrics.NvidiaGpuSmTime),
 		metricNvidiaGpuSmUtilization:                   newMetricNvidiaGpuSmUtilization(mbc.Metrics.NvidiaGpuSmUtilization),
 		metricNvidiaGpuTemperatureHeadroom:             newMetricNvidiaGpuTemperatureHeadroom(mbc.Metrics.NvidiaGpuTemperatureHeadroom),
+		metricNvidiaGpuTenantAllocationTime:            newMetricNvidiaGpuTenantAllocationTime(mbc.Metrics.NvidiaGpuTenantAllocationTime),
+		metricNvidiaGpuTenantComputeTime:               newMetricNvidiaGpuTenantComputeTime(mbc.Metrics.NvidiaGpuTenantComputeTime),
+		metricNvidiaGpuTenantEnergy:                    newMetricNvidiaGpuTenantEnergy(mbc.Metrics.NvidiaGpuTenantEnergy),
+		metricNvidiaGpuTenantUnmeasuredTime:            newMetricNvidiaGpuTenantUnmeasuredTime(mbc.Metrics.NvidiaGpuTenantUnmeasuredTime),
 		metricNvidiaGpuTensorPipeTime:                  newMetricNvidiaGpuTensorPipeTime(mbc.Metrics.NvidiaGpuTensorPipeTime),
 		metricNvidiaGpuTensorPipeUtilization:           newMetricNvidiaGpuTensorPipeUtilization(mbc.Metrics.NvidiaGpuTensorPipeUtilization),
 		metricNvidiaGpuThrottleActive:                  newMetricNvidiaGpuThrottleActive(mbc.Metrics.NvidiaGpuThrottleActive),
@@ -7206,6 +7535,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuWorkloadMemoryUsage:             newMetricNvidiaGpuWorkloadMemoryUsage(mbc.Metrics.NvidiaGpuWorkloadMemoryUsage),
 		metricNvidiaGpuWorkloadSmUtilization:           newMetricNvidiaGpuWorkloadSmUtilization(mbc.Metrics.NvidiaGpuWorkloadSmUtilization),
 		metricNvidiaGpuWorkloadTensorPipeUtilization:   newMetricNvidiaGpuWorkloadTensorPipeUtilization(mbc.Metrics.NvidiaGpuWorkloadTensorPipeUtilization),
+		metricNvidiaGpuWorkloadUnmeasuredTime:          newMetricNvidiaGpuWorkloadUnmeasuredTime(mbc.Metrics.NvidiaGpuWorkloadUnmeasuredTime),
 		metricNvidiaGpuXgpuComputeLimit:                newMetricNvidiaGpuXgpuComputeLimit(mbc.Metrics.NvidiaGpuXgpuComputeLimit),
 		metricNvidiaGpuXgpuComputeUtilization:          newMetricNvidiaGpuXgpuComputeUtilization(mbc.Metrics.NvidiaGpuXgpuComputeUtilization),
 		metricNvidiaGpuXgpuCount:                       newMetricNvidiaGpuXgpuCount(mbc.Metrics.NvidiaGpuXgpuCount),
@@ -7602,6 +7932,10 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuSmTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuSmUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuTemperatureHeadroom.emit(ils.Metrics())
+	mb.metricNvidiaGpuTenantAllocationTime.emit(ils.Metrics())
+	mb.metricNvidiaGpuTenantComputeTime.emit(ils.Metrics())
+	mb.metricNvidiaGpuTenantEnergy.emit(ils.Metrics())
+	mb.metricNvidiaGpuTenantUnmeasuredTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuTensorPipeTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuTensorPipeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuThrottleActive.emit(ils.Metrics())
@@ -7620,6 +7954,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuWorkloadMemoryUsage.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadSmUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadTensorPipeUtilization.emit(ils.Metrics())
+	mb.metricNvidiaGpuWorkloadUnmeasuredTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuComputeLimit.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuComputeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuXgpuCount.emit(ils.Metrics())
@@ -7911,8 +8246,8 @@ func (mb *MetricsBuilder) RecordNvidiaGpuNodeStatusDataPoint(ts pcommon.Timestam
 }
 
 // RecordNvidiaGpuNodeUserDeviceCountDataPoint adds a data point to nvidia.gpu.node.user.device.count metric.
-func (mb *MetricsBuilder) RecordNvidiaGpuNodeUserDeviceCountDataPoint(ts pcommon.Timestamp, val int64, userNameAttributeValue string) {
-	mb.metricNvidiaGpuNodeUserDeviceCount.recordDataPoint(mb.startTime, ts, val, userNameAttributeValue)
+func (mb *MetricsBuilder) RecordNvidiaGpuNodeUserDeviceCountDataPoint(ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuNodeUserDeviceCount.recordDataPoint(mb.startTime, ts, val, options...)
 }
 
 // RecordNvidiaGpuNodeUtilizationDataPoint adds a data point to nvidia.gpu.node.utilization metric.
@@ -8055,6 +8390,26 @@ func (mb *MetricsBuilder) RecordNvidiaGpuTemperatureHeadroomDataPoint(ts pcommon
 	mb.metricNvidiaGpuTemperatureHeadroom.recordDataPoint(mb.startTime, ts, val)
 }
 
+// RecordNvidiaGpuTenantAllocationTimeDataPoint adds a data point to nvidia.gpu.tenant.allocation.time metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuTenantAllocationTimeDataPoint(ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuTenantAllocationTime.recordDataPoint(mb.startTime, ts, val, options...)
+}
+
+// RecordNvidiaGpuTenantComputeTimeDataPoint adds a data point to nvidia.gpu.tenant.compute.time metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuTenantComputeTimeDataPoint(ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuTenantComputeTime.recordDataPoint(mb.startTime, ts, val, options...)
+}
+
+// RecordNvidiaGpuTenantEnergyDataPoint adds a data point to nvidia.gpu.tenant.energy metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuTenantEnergyDataPoint(ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuTenantEnergy.recordDataPoint(mb.startTime, ts, val, options...)
+}
+
+// RecordNvidiaGpuTenantUnmeasuredTimeDataPoint adds a data point to nvidia.gpu.tenant.unmeasured.time metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuTenantUnmeasuredTimeDataPoint(ts pcommon.Timestamp, val float64, options ...MetricAttributeOption) {
+	mb.metricNvidiaGpuTenantUnmeasuredTime.recordDataPoint(mb.startTime, ts, val, options...)
+}
+
 // RecordNvidiaGpuTensorPipeTimeDataPoint adds a data point to nvidia.gpu.tensor_pipe.time metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuTensorPipeTimeDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuTensorPipeTime.recordDataPoint(mb.startTime, ts, val)
@@ -8143,6 +8498,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadSmUtilizationDataPoint(ts pcomm
 // RecordNvidiaGpuWorkloadTensorPipeUtilizationDataPoint adds a data point to nvidia.gpu.workload.tensor_pipe.utilization metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadTensorPipeUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuWorkloadTensorPipeUtilization.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuWorkloadUnmeasuredTimeDataPoint adds a data point to nvidia.gpu.workload.unmeasured.time metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadUnmeasuredTimeDataPoint(ts pcommon.Timestamp, val float64) {
+	mb.metricNvidiaGpuWorkloadUnmeasuredTime.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuXgpuComputeLimitDataPoint adds a data point to nvidia.gpu.xgpu.compute.limit metric.

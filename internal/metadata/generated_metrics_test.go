@@ -212,7 +212,7 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuNodeStatusDataPoint(ts, 1, AttributeNvidiaGpuNodeStateOk)
 
 			allMetricsCount++
-			mb.RecordNvidiaGpuNodeUserDeviceCountDataPoint(ts, 1, "user.name-val")
+			mb.RecordNvidiaGpuNodeUserDeviceCountDataPoint(ts, 1, WithUserNameMetricAttribute("user.name-val"))
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuNodeUtilizationDataPoint(ts, 1)
@@ -299,6 +299,18 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuTemperatureHeadroomDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordNvidiaGpuTenantAllocationTimeDataPoint(ts, 1, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"), WithK8sNamespaceNameMetricAttribute("k8s.namespace.name-val"), WithSlurmAccountMetricAttribute("slurm.account-val"), WithUserNameMetricAttribute("user.name-val"))
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuTenantComputeTimeDataPoint(ts, 1, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"), WithK8sNamespaceNameMetricAttribute("k8s.namespace.name-val"), WithSlurmAccountMetricAttribute("slurm.account-val"), WithUserNameMetricAttribute("user.name-val"))
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuTenantEnergyDataPoint(ts, 1, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"), WithK8sNamespaceNameMetricAttribute("k8s.namespace.name-val"), WithSlurmAccountMetricAttribute("slurm.account-val"), WithUserNameMetricAttribute("user.name-val"))
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuTenantUnmeasuredTimeDataPoint(ts, 1, WithNvidiaGpuModelMetricAttribute("nvidia.gpu.model-val"), WithK8sNamespaceNameMetricAttribute("k8s.namespace.name-val"), WithSlurmAccountMetricAttribute("slurm.account-val"), WithUserNameMetricAttribute("user.name-val"))
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordNvidiaGpuTensorPipeTimeDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
@@ -351,6 +363,9 @@ func TestMetricsBuilder(t *testing.T) {
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuWorkloadTensorPipeUtilizationDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuWorkloadUnmeasuredTimeDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuXgpuComputeLimitDataPoint(ts, 1)
@@ -1571,6 +1586,110 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
 					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.tenant.allocation.time":
+					assert.False(t, validatedMetrics["nvidia.gpu.tenant.allocation.time"], "Found a duplicate in the metrics slice: nvidia.gpu.tenant.allocation.time")
+					validatedMetrics["nvidia.gpu.tenant.allocation.time"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "GPU-seconds that the tenant's workloads have held on the node.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					nvidiaGpuModelAttrVal, ok := dp.Attributes().Get("nvidia.gpu.model")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.model-val", nvidiaGpuModelAttrVal.Str())
+					k8sNamespaceNameAttrVal, ok := dp.Attributes().Get("k8s.namespace.name")
+					assert.True(t, ok)
+					assert.Equal(t, "k8s.namespace.name-val", k8sNamespaceNameAttrVal.Str())
+					slurmAccountAttrVal, ok := dp.Attributes().Get("slurm.account")
+					assert.True(t, ok)
+					assert.Equal(t, "slurm.account-val", slurmAccountAttrVal.Str())
+					userNameAttrVal, ok := dp.Attributes().Get("user.name")
+					assert.True(t, ok)
+					assert.Equal(t, "user.name-val", userNameAttrVal.Str())
+				case "nvidia.gpu.tenant.compute.time":
+					assert.False(t, validatedMetrics["nvidia.gpu.tenant.compute.time"], "Found a duplicate in the metrics slice: nvidia.gpu.tenant.compute.time")
+					validatedMetrics["nvidia.gpu.tenant.compute.time"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "GPU-seconds that the tenant's workloads have used on the node.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					nvidiaGpuModelAttrVal, ok := dp.Attributes().Get("nvidia.gpu.model")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.model-val", nvidiaGpuModelAttrVal.Str())
+					k8sNamespaceNameAttrVal, ok := dp.Attributes().Get("k8s.namespace.name")
+					assert.True(t, ok)
+					assert.Equal(t, "k8s.namespace.name-val", k8sNamespaceNameAttrVal.Str())
+					slurmAccountAttrVal, ok := dp.Attributes().Get("slurm.account")
+					assert.True(t, ok)
+					assert.Equal(t, "slurm.account-val", slurmAccountAttrVal.Str())
+					userNameAttrVal, ok := dp.Attributes().Get("user.name")
+					assert.True(t, ok)
+					assert.Equal(t, "user.name-val", userNameAttrVal.Str())
+				case "nvidia.gpu.tenant.energy":
+					assert.False(t, validatedMetrics["nvidia.gpu.tenant.energy"], "Found a duplicate in the metrics slice: nvidia.gpu.tenant.energy")
+					validatedMetrics["nvidia.gpu.tenant.energy"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "An estimate of the tenant's part of the energy of the node's GPUs.", mi.Description())
+					assert.Equal(t, "J", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					nvidiaGpuModelAttrVal, ok := dp.Attributes().Get("nvidia.gpu.model")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.model-val", nvidiaGpuModelAttrVal.Str())
+					k8sNamespaceNameAttrVal, ok := dp.Attributes().Get("k8s.namespace.name")
+					assert.True(t, ok)
+					assert.Equal(t, "k8s.namespace.name-val", k8sNamespaceNameAttrVal.Str())
+					slurmAccountAttrVal, ok := dp.Attributes().Get("slurm.account")
+					assert.True(t, ok)
+					assert.Equal(t, "slurm.account-val", slurmAccountAttrVal.Str())
+					userNameAttrVal, ok := dp.Attributes().Get("user.name")
+					assert.True(t, ok)
+					assert.Equal(t, "user.name-val", userNameAttrVal.Str())
+				case "nvidia.gpu.tenant.unmeasured.time":
+					assert.False(t, validatedMetrics["nvidia.gpu.tenant.unmeasured.time"], "Found a duplicate in the metrics slice: nvidia.gpu.tenant.unmeasured.time")
+					validatedMetrics["nvidia.gpu.tenant.unmeasured.time"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "GPU-seconds that the tenant's workloads have held on the node, and whose use is not known.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+					nvidiaGpuModelAttrVal, ok := dp.Attributes().Get("nvidia.gpu.model")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.model-val", nvidiaGpuModelAttrVal.Str())
+					k8sNamespaceNameAttrVal, ok := dp.Attributes().Get("k8s.namespace.name")
+					assert.True(t, ok)
+					assert.Equal(t, "k8s.namespace.name-val", k8sNamespaceNameAttrVal.Str())
+					slurmAccountAttrVal, ok := dp.Attributes().Get("slurm.account")
+					assert.True(t, ok)
+					assert.Equal(t, "slurm.account-val", slurmAccountAttrVal.Str())
+					userNameAttrVal, ok := dp.Attributes().Get("user.name")
+					assert.True(t, ok)
+					assert.Equal(t, "user.name-val", userNameAttrVal.Str())
 				case "nvidia.gpu.tensor_pipe.time":
 					assert.False(t, validatedMetrics["nvidia.gpu.tensor_pipe.time"], "Found a duplicate in the metrics slice: nvidia.gpu.tensor_pipe.time")
 					validatedMetrics["nvidia.gpu.tensor_pipe.time"] = true
@@ -1814,6 +1933,20 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, "Tensor utilization of the GPU or MIG instance, where the workload is alone there. Needs GPM.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.workload.unmeasured.time":
+					assert.False(t, validatedMetrics["nvidia.gpu.workload.unmeasured.time"], "Found a duplicate in the metrics slice: nvidia.gpu.workload.unmeasured.time")
+					validatedMetrics["nvidia.gpu.workload.unmeasured.time"] = true
+					assert.Equal(t, pmetric.MetricTypeSum, mi.Type())
+					assert.Equal(t, 1, mi.Sum().DataPoints().Len())
+					assert.Equal(t, "GPU-seconds that the workload has held, and whose use is not known.", mi.Description())
+					assert.Equal(t, "s", mi.Unit())
+					assert.True(t, mi.Sum().IsMonotonic())
+					assert.Equal(t, pmetric.AggregationTemporalityCumulative, mi.Sum().AggregationTemporality())
+					dp := mi.Sum().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())

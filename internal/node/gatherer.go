@@ -258,10 +258,17 @@ func (g *gatherer) lookUp(ctx context.Context, round time.Time, pids []int, name
 	return owners
 }
 
-// completeScrape gathers what a snapshot needs beside the readings and the providers' reports. It comes after those,
-// so that the pods which they mention have their log folders by now.
-func (g *gatherer) completeScrape(ctx context.Context, began time.Time, reports []allocation.Report) *decide.Scrape {
+// completeClaims comes after the providers' reports, so that the pods which they mention have their log folders by now.
+func (g *gatherer) completeClaims(ctx context.Context, began time.Time, reports []allocation.Report) decide.Claims {
 	g.pods.Start(g.listPods)
+	claims := decide.Claims{Reports: reports}
+	claims.Names = workload.Directory{Logs: g.podListing(ctx), Known: g.learnWorkloads(reports)}
+	claims.Owners = g.lookUp(ctx, began, allocation.SlotPIDs(reports), &claims.Names)
+	return claims
+}
+
+// completeScrape gathers what a snapshot needs beside the readings and the providers' reports.
+func (g *gatherer) completeScrape(ctx context.Context, began time.Time, reports []allocation.Report) *decide.Scrape {
 	if g.wantsSystem {
 		g.system.Start(g.readSystem)
 	}
@@ -269,10 +276,8 @@ func (g *gatherer) completeScrape(ctx context.Context, began time.Time, reports 
 		g.kubeletFolder.Start(g.lacksKubeletFolder)
 	}
 
-	s := &decide.Scrape{Began: began, Reports: reports}
-	s.Names = workload.Directory{Logs: g.podListing(ctx), Known: g.learnWorkloads(reports)}
+	s := &decide.Scrape{Began: began, Claims: g.completeClaims(ctx, began, reports)}
 	s.Identity = g.identity(s.Names.Logs)
-	s.Owners = g.lookUp(ctx, began, allocation.SlotPIDs(reports), &s.Names)
 	s.Users = g.users.Names(ctx)
 	if system := g.system.Await(ctx); system.Current() {
 		s.System = system.Value.usage

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
@@ -45,17 +46,20 @@ type keeper struct {
 
 	loading deadline.Input[loaded]
 	// late says that the polls have begun without the load.
-	late    atomic.Bool
-	saving  deadline.Input[struct{}]
-	changed chan struct{}
-	ended   chan struct{}
+	late atomic.Bool
+	// restored says that the wait for the load is over, and that what came in time has been taken in.
+	restored atomic.Bool
+	saving   deadline.Input[struct{}]
+	bills    savedBills
+	changed  chan struct{}
+	ended    chan struct{}
 }
 
 // loaded is an open store, and what it held.
 type loaded struct {
 	store  Store
 	bootID string
-	// state is nil if there is none of this boot.
+	// state is nil if there is none.
 	state *decide.Stored
 	// setAside says that there was one which could not be read.
 	setAside bool
@@ -73,6 +77,8 @@ func newKeeper(n *Node, cfg *Config) *keeper {
 	if !cfg.replays() {
 		k.open = n.options.OpenStore
 	}
+	// Until it has been read, the store may hold counters from just now.
+	k.bills.set(account.Bills{Time: time.Now()})
 	return k
 }
 
@@ -81,6 +87,7 @@ func (k *keeper) restore(ctx context.Context, known *inventory.Inventory) {
 	if k.open == nil {
 		return
 	}
+	defer k.restored.Store(true)
 	k.loading.Start(k.load)
 	answer := k.loading.Await(ctx)
 	if !answer.Current() {
@@ -90,7 +97,7 @@ func (k *keeper) restore(ctx context.Context, known *inventory.Inventory) {
 	k.node.update(func(d *decide.Decider) {
 		d.Settings.Stored = !answer.Value.setAside
 		if state := answer.Value.state; state != nil {
-			d.Restore(time.Now(), state, known)
+			d.Restore(time.Now(), answer.Value.bootID, state, known)
 		}
 	})
 }
@@ -124,9 +131,7 @@ func (k *keeper) readState(ctx context.Context, l *loaded) error {
 		l.setAside = true
 		return k.setAside(ctx, l.store, data, err)
 	}
-	if state.BootID == l.bootID {
-		l.state = state
-	}
+	l.state = state
 	return nil
 }
 
@@ -173,9 +178,18 @@ func (k *keeper) run(ctx context.Context) {
 	})
 }
 
+// secure saves the state, and returns the tenants' counters that may be reported.
+func (k *keeper) secure(ctx context.Context, current account.Bills) account.Bills {
+	if k.open == nil {
+		return current
+	}
+	k.save(ctx)
+	return k.bills.reportable(current)
+}
+
 func (k *keeper) save(ctx context.Context) {
-	answer := k.loading.Await(ctx)
-	if !answer.Current() || k.missed(answer.Value) {
+	answer := k.loading.Latest()
+	if !answer.Current() || !k.restored.Load() || k.missed(answer.Value) {
 		return
 	}
 	// Its failure shows among the problems.
@@ -183,19 +197,29 @@ func (k *keeper) save(ctx context.Context) {
 }
 
 // missed reports whether the store has a state that came too late to be restored. That must not be overwritten.
-func (k *keeper) missed(l loaded) bool { return l.state != nil && k.late.Load() }
+func (k *keeper) missed(l loaded) bool {
+	return k.late.Load() && l.state != nil && l.state.BootID == l.bootID
+}
 
 func (k *keeper) write(l loaded) error {
 	surviveBadMappings()
 	var data []byte
 	var err error
-	k.node.update(func(d *decide.Decider) { data, err = d.Save(time.Now(), l.bootID) })
+	var bills account.Bills
+	k.node.update(func(d *decide.Decider) {
+		bills = d.State.Accounts.Tenants.Bills(time.Now())
+		data, err = d.Save(bills.Time, l.bootID)
+	})
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	return l.store.Set(ctx, stateKey, data)
+	if err := l.store.Set(ctx, stateKey, data); err != nil {
+		return err
+	}
+	k.bills.set(bills)
+	return nil
 }
 
 // surviveBadMappings is for the goroutine of one read. The file storage maps its file into memory, so one that has been
@@ -230,7 +254,7 @@ func (k *keeper) problems() []gpu.Problem {
 	if err == nil {
 		return nil
 	}
-	problem := gpu.Explain("storage", "Faults do not outlast the collector", err)
+	problem := gpu.Explain("storage", "Faults do not outlast the collector, and the tenants' counters stand still for 15 minutes", err)
 	problem.Severity = gpu.Error
 	return []gpu.Problem{problem}
 }

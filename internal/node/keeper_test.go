@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
 
@@ -124,6 +125,47 @@ func TestStateThatComesLateIsNotOverwritten(t *testing.T) {
 		assert.Equal(t, 1, problemsWith(s, "came too late"))
 		n.Close()
 		assert.Equal(t, before, store.contents())
+	})
+}
+
+func TestNoTenantsCounterIsReportedThatALaterCollectorWouldFallBelow(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &fakeStore{values: map[string]string{}}
+		start := func() *testNode {
+			n := newTestNode(t)
+			n.keeper.open = store.open
+			n.gatherer.providers.add(fakeProvider(func() (allocation.Report, error) { return heldByJob(), nil }))
+			n.start()
+			return n
+		}
+		heldAfter := func(n *testNode, scrapes int) (held float64) {
+			for range scrapes {
+				s, _ := n.scrape()
+				n.Delivered(s.Bills)
+				held = s.Bills.Tenants[0].Held.Total.V
+			}
+			return held
+		}
+		failWith := func(err error) {
+			store.mu.Lock()
+			defer store.mu.Unlock()
+			store.setErr = err
+		}
+
+		n := start()
+		assert.InDelta(t, 20, heldAfter(n, 3), 0.01)
+		failWith(assert.AnError)
+		assert.InDelta(t, 20, heldAfter(n, 3), 0.01, "it stands still")
+		n.Close()
+		failWith(nil)
+
+		n = start()
+		assert.InDelta(t, 60, heldAfter(n, 1), 0.01, "nothing is lost")
+		failWith(assert.AnError)
+		assert.InDelta(t, 1060, heldAfter(n, 100), 0.01, "it goes on without the storage")
+		n.Close()
+		failWith(nil)
+		assert.Zero(t, heldAfter(start(), 1), "so the next one starts from 0")
 	})
 }
 

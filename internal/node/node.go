@@ -10,6 +10,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/decide"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/source/recording"
@@ -34,7 +35,7 @@ type Options struct {
 	Logger *zap.Logger
 	// Counters may be nil.
 	Counters Counters
-	// OpenStore, if set, gives the place in which faults outlast the collector.
+	// OpenStore, if set, gives the place in which faults and bills outlast the collector.
 	OpenStore func(context.Context) (Store, error)
 	// Recorder, if set, is given every call to NVML.
 	Recorder *recording.Writer
@@ -67,6 +68,7 @@ type Node struct {
 
 	mu      sync.Mutex
 	decider decide.Decider
+	holders holders
 }
 
 // Start begins to watch the node. It cannot fail, and waits for nothing: what is missing shows in the snapshots.
@@ -106,6 +108,7 @@ func (n *Node) start() {
 		if path := n.gatherer.cfg.kernelLog(); path != "" {
 			go n.followKernelLog(n.ctx, path)
 		}
+		go n.watchHolders(n.ctx)
 		n.poller.run(n.ctx)
 	}()
 }
@@ -149,9 +152,18 @@ func (n *Node) Collect(ctx context.Context) *decide.Snapshot {
 	scrape.Problems = append(scrape.Problems, n.keeper.problems()...)
 
 	var snapshot *decide.Snapshot
-	n.update(func(d *decide.Decider) { snapshot = d.EndInterval(time.Now(), scrape) })
-	n.keeper.saveSoon()
+	signature := n.gatherer.providers.signature(reports)
+	n.update(func(d *decide.Decider) {
+		snapshot = d.EndInterval(time.Now(), scrape)
+		n.holders = holders{signature: signature, awaitsNames: snapshot.AwaitsNames}
+	})
+	snapshot.Bills = n.keeper.secure(n.ctx, snapshot.Bills)
 	return snapshot
+}
+
+// Delivered says that the pipeline has accepted a snapshot's bills.
+func (n *Node) Delivered(bills account.Bills) {
+	n.update(func(d *decide.Decider) { d.State.Accounts.Tenants.Delivered(bills.Time) })
 }
 
 // NextEvents waits for events. When ctx ends it returns all that are left, which may be none.

@@ -35,8 +35,9 @@ type poller struct {
 	lastState gpu.NodeState
 
 	// requests asks for a full poll. Each channel is closed when that is done.
-	requests chan chan<- struct{}
-	stopped  chan struct{}
+	requests   chan chan struct{}
+	requesting sync.Mutex
+	stopped    chan struct{}
 
 	// polling is the context of the polls, which interrupt ends for a pause.
 	polling   context.Context
@@ -49,7 +50,7 @@ func newPoller(n *Node, cfg *Config) *poller {
 		node:      n,
 		pauseFile: cfg.NVML.PauseFile,
 		inventory: inventory.New(selection),
-		requests:  make(chan chan<- struct{}, 1),
+		requests:  make(chan chan struct{}, 1),
 		stopped:   make(chan struct{}),
 	}
 	p.source = newSource(cfg, n.options, p.inventory, sink{poller: p, Counters: n.options.Counters})
@@ -59,15 +60,22 @@ func newPoller(n *Node, cfg *Config) *poller {
 // pollNow returns after a full poll, or when ctx ends. If a poll is under way, that is the next.
 func (p *poller) pollNow(ctx context.Context) {
 	select {
-	case <-p.requests: // An earlier scrape has given up waiting.
-	default:
-	}
-	done := make(chan struct{})
-	p.requests <- done
-	select {
-	case <-done:
+	case <-p.nextPoll():
 	case <-ctx.Done():
 	}
+}
+
+// nextPoll asks for a full poll, and returns a channel that is closed when that is done. Callers share one request.
+func (p *poller) nextPoll() <-chan struct{} {
+	p.requesting.Lock()
+	defer p.requesting.Unlock()
+	done := make(chan struct{})
+	select {
+	case done = <-p.requests:
+	default:
+	}
+	p.requests <- done
+	return done
 }
 
 func (p *poller) run(ctx context.Context) {

@@ -7,9 +7,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/allocation/kubelet"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/deadline"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 )
@@ -27,6 +29,8 @@ const (
 type providerSet struct {
 	counters Counters
 	members  []*providerInput
+	// kubelet is one of the members, or nil.
+	kubelet *providerInput
 }
 
 type providerInput struct {
@@ -35,14 +39,30 @@ type providerInput struct {
 }
 
 func (s *providerSet) add(provider allocation.Provider) {
-	s.members = append(s.members, &providerInput{provider: provider, input: deadline.Input[allocation.Report]{Timeout: fileTimeout}})
+	member := &providerInput{provider: provider, input: deadline.Input[allocation.Report]{Timeout: fileTimeout}}
+	s.members = append(s.members, member)
+	if _, isKubelet := provider.(*kubelet.Provider); isKubelet {
+		s.kubelet = member
+	}
+}
+
+// signature is signatureOf the kubelet's report.
+func (s *providerSet) signature(reports []allocation.Report) uint64 {
+	if s.kubelet == nil {
+		return 0
+	}
+	return signatureOf(&reports[slices.Index(s.members, s.kubelet)])
 }
 
 // startReading starts a read of every provider that is not still busy with the last.
 func (s *providerSet) startReading(ctx context.Context) {
 	for _, m := range s.members {
-		m.input.Start(func() (allocation.Report, error) { return s.read(ctx, m.provider) })
+		s.start(ctx, m)
 	}
+}
+
+func (s *providerSet) start(ctx context.Context, m *providerInput) {
+	m.input.Start(func() (allocation.Report, error) { return s.read(ctx, m.provider) })
 }
 
 func (s *providerSet) read(ctx context.Context, provider allocation.Provider) (allocation.Report, error) {

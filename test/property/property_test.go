@@ -40,7 +40,7 @@ type scrape struct {
 }
 
 func podOf(n int) workload.Identity {
-	return workload.Identity{Kind: workload.Kubernetes, Namespace: "ns", Pod: fmt.Sprint(n % 5), PodUID: fmt.Sprint(n % 5), ContainerName: "c"}
+	return workload.Identity{Kind: workload.Kubernetes, Namespace: fmt.Sprint("ns", n%5%2), Pod: fmt.Sprint(n % 5), PodUID: fmt.Sprint(n % 5), ContainerName: "c"}
 }
 
 // owners gives each of five pods the PIDs that leave its number as their remainder. PIDs from 40 on are nobody's.
@@ -131,7 +131,12 @@ func drawHistory(t *rapid.T) []scrape {
 }
 
 // replay returns each interval's records.
-func replay(history []scrape) (records [][]account.GPU) {
+func replay(history []scrape) [][]account.GPU {
+	records, _ := replayWithBills(history)
+	return records
+}
+
+func replayWithBills(history []scrape) (records [][]account.GPU, bills []account.Bills) {
 	var ledger account.State
 	var merger allocation.State
 	for n, s := range history {
@@ -148,8 +153,56 @@ func replay(history []scrape) (records [][]account.GPU) {
 		}
 		table := merger.Merge([]allocation.Report{{Claims: s.claims, Complete: true, Virtualizer: true}}, allocation.Node{GPUs: ledger.GPUs(), Names: names(), Owners: owners()})
 		records = append(records, ledger.EndInterval(now, health, &table))
+		ledger.Tenants.Charge(now, records[n])
+		bills = append(bills, ledger.Tenants.Bills(now))
+		ledger.Tenants.Delivered(now)
 	}
-	return records
+	return records, bills
+}
+
+func TestBillsNeverFallNorExceedWhatTheGPUsHadToGive(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		records, bills := replayWithBills(drawHistory(t))
+		last := map[string]float64{}
+		energy := map[string]float64{}
+		for n := range bills {
+			var used, joules, available float64
+			for _, tenant := range bills[n].Tenants {
+				for i, c := range []account.Counter{tenant.Held, tenant.Compute, tenant.Unmeasured, tenant.Energy} {
+					name := fmt.Sprint(tenant.TenantKey, i)
+					require.GreaterOrEqual(t, c.Total.V, last[name], name)
+					last[name] = c.Total.V
+				}
+				require.LessOrEqual(t, tenant.Unmeasured.Total.V, tenant.Held.Total.V+margin)
+				used += tenant.Compute.Total.V
+				joules += tenant.Energy.Total.V
+			}
+			for _, g := range records[n] {
+				energy[g.Device.UUID] = max(energy[g.Device.UUID], g.Totals.Get(gpu.Energy).Sum)
+				available += energy[g.Device.UUID]
+			}
+			require.LessOrEqual(t, used, float64(10*n*len(records[n]))+margin)
+			require.LessOrEqual(t, joules, available+1e-6)
+		}
+	})
+}
+
+func TestExclusiveHoldersNeverHoldMoreThanThereIs(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		history := drawHistory(t)
+		for n := range history { // Shared GPUs can be oversubscribed.
+			history[n].claims = slices.DeleteFunc(history[n].claims, func(c allocation.Claim) bool { return c.Mode != allocation.Exclusive })
+		}
+		var held float64
+		for n, gpus := range replay(history) {
+			for _, g := range gpus {
+				for _, w := range g.Workloads {
+					held += w.Added.HeldSeconds.V
+				}
+			}
+			require.LessOrEqual(t, held, float64(10*n*len(gpus))+margin)
+		}
+	})
 }
 
 func TestUseNeverExceedsItsDevice(t *testing.T) {

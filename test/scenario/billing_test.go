@@ -104,7 +104,7 @@ func TestJobThatLivesForThreeScrapesIsBilledForThem(t *testing.T) {
 	lived := time.Since(began).Seconds()
 
 	last := r.Next()
-	assert.InEpsilon(t, 3*interval.Seconds(), last.Value(id, heldTime), 0.1)
+	assert.InDelta(t, lived, last.Value(id, heldTime), 1.1, "the kubelet is asked once a second")
 	assert.InEpsilon(t, 0.5*lived, last.Value(id, ".workload.compute.time"), 0.1)
 	assert.NotContains(t, r.Next().Resources, id)
 

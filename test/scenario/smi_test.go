@@ -46,7 +46,8 @@ func TestBothSourcesAgreeWhereverBothHaveAValue(t *testing.T) {
 	}
 	for _, p := range program.Points {
 		value, there := want[p.Series()]
-		if assert.True(t, there, "NVML lacks %s", p.Series()) && p.Name != "nvidia.gpu"+heldTime {
+		goesByTheClock := strings.HasSuffix(p.Name, ".time")
+		if assert.True(t, there, "NVML lacks %s", p.Series()) && !goesByTheClock {
 			assert.InDelta(t, value, p.Value, 1e-6, p.Series())
 		}
 	}

@@ -427,6 +427,138 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: '{xgpu}'
+          - description: GPU-seconds that the tenant's workloads have held on the node.
+            name: nvidia.gpu.tenant.allocation.time
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: research
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: s
+          - description: GPU-seconds that the tenant's workloads have used on the node.
+            name: nvidia.gpu.tenant.compute.time
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: research
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: serving
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                    - key: user.name
+                      value:
+                        stringValue: researcher
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: s
+          - description: An estimate of the tenant's part of the energy of the node's GPUs.
+            name: nvidia.gpu.tenant.energy
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: research
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: serving
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+                - asDouble: 1
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                    - key: user.name
+                      value:
+                        stringValue: researcher
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: J
+          - description: GPU-seconds that the tenant's workloads have held on the node, and whose use is not known.
+            name: nvidia.gpu.tenant.unmeasured.time
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asDouble: 0
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: research
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: s
         scope:
           name: github.com/otel-gpu/nvidiagpureceiver
           version: 0.1.0
@@ -4173,6 +4305,35 @@ resourceMetrics:
                   startTimeUnixNano: "1000000"
                   timeUnixNano: "2000000"
             unit: By
+          - description: GPU-seconds that the workload has held, and whose use is not known.
+            name: nvidia.gpu.workload.unmeasured.time
+            sum:
+              aggregationTemporality: 2
+              dataPoints:
+                - asDouble: 0
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: k8s.container.name
+                      value:
+                        stringValue: jupyter
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: research
+                    - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+              isMonotonic: true
+            unit: s
         scope:
           name: github.com/otel-gpu/nvidiagpureceiver
           version: 0.1.0

@@ -155,6 +155,14 @@ all_set:
       enabled: true
     nvidia.gpu.temperature.headroom:
       enabled: true
+    nvidia.gpu.tenant.allocation.time:
+      enabled: true
+    nvidia.gpu.tenant.compute.time:
+      enabled: true
+    nvidia.gpu.tenant.energy:
+      enabled: true
+    nvidia.gpu.tenant.unmeasured.time:
+      enabled: true
     nvidia.gpu.tensor_pipe.time:
       enabled: true
     nvidia.gpu.tensor_pipe.utilization:
@@ -190,6 +198,8 @@ all_set:
     nvidia.gpu.workload.sm.utilization:
       enabled: true
     nvidia.gpu.workload.tensor_pipe.utilization:
+      enabled: true
+    nvidia.gpu.workload.unmeasured.time:
       enabled: true
     nvidia.gpu.xgpu.compute.limit:
       enabled: true
@@ -469,6 +479,14 @@ none_set:
       enabled: false
     nvidia.gpu.temperature.headroom:
       enabled: false
+    nvidia.gpu.tenant.allocation.time:
+      enabled: false
+    nvidia.gpu.tenant.compute.time:
+      enabled: false
+    nvidia.gpu.tenant.energy:
+      enabled: false
+    nvidia.gpu.tenant.unmeasured.time:
+      enabled: false
     nvidia.gpu.tensor_pipe.time:
       enabled: false
     nvidia.gpu.tensor_pipe.utilization:
@@ -504,6 +522,8 @@ none_set:
     nvidia.gpu.workload.sm.utilization:
       enabled: false
     nvidia.gpu.workload.tensor_pipe.utilization:
+      enabled: false
+    nvidia.gpu.workload.unmeasured.time:
       enabled: false
     nvidia.gpu.xgpu.compute.limit:
       enabled: false
