@@ -59,6 +59,7 @@ receivers:
       nvidia.gpu.workload.memory.limit: {enabled: false}
       nvidia.gpu.workload.sm.utilization: {enabled: false}
       nvidia.gpu.workload.tensor_pipe.utilization: {enabled: false}
+      nvidia.gpu.workload.unmeasured.time: {enabled: false}
       nvidia.gpu.xgpu.compute.limit: {enabled: false}
       nvidia.gpu.xgpu.compute.utilization: {enabled: false}
       nvidia.gpu.xgpu.count: {enabled: false}

@@ -14,6 +14,8 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [list, watch]
+  # For kubernetes.read_claims:
+  # - {apiGroups: [resource.k8s.io], resources: [resourceclaims], verbs: [get]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -51,28 +51,74 @@ groups:
             * on (job, host_name, hw_id) group_left () (1 - hw_status{hw_type="gpu", hw_state="failed"}))
 
   - name: nvidia-gpu-cost
+    # increase() stretches a series by up to an interval, so it serves only where a counter has started again from 0.
+    # Otherwise an hour is the last value less the last one before that hour, and adjacent hours add up exactly.
     rules:
+      - record: tenant:nvidia_gpu_held_hours:increase1h
+        expr: |
+          sum by (job, nvidia_gpu_model, k8s_namespace_name, slurm_account, user_name) (
+            last_over_time(nvidia_gpu_tenant_allocation_time_seconds_total[1h])
+              - (last_over_time(nvidia_gpu_tenant_allocation_time_seconds_total[1h] offset 1h) or min_over_time(nvidia_gpu_tenant_allocation_time_seconds_total[1h]))
+            unless resets(nvidia_gpu_tenant_allocation_time_seconds_total[2h]) > 0
+            or increase(nvidia_gpu_tenant_allocation_time_seconds_total[1h])) / 3600
+      - record: tenant:nvidia_gpu_used_hours:increase1h
+        expr: |
+          sum by (job, nvidia_gpu_model, k8s_namespace_name, slurm_account, user_name) (
+            last_over_time(nvidia_gpu_tenant_compute_time_seconds_total[1h])
+              - (last_over_time(nvidia_gpu_tenant_compute_time_seconds_total[1h] offset 1h) or min_over_time(nvidia_gpu_tenant_compute_time_seconds_total[1h]))
+            unless resets(nvidia_gpu_tenant_compute_time_seconds_total[2h]) > 0
+            or increase(nvidia_gpu_tenant_compute_time_seconds_total[1h])) / 3600
+      - record: tenant:nvidia_gpu_unmeasured_hours:increase1h
+        expr: |
+          sum by (job, nvidia_gpu_model, k8s_namespace_name, slurm_account, user_name) (
+            last_over_time(nvidia_gpu_tenant_unmeasured_time_seconds_total[1h])
+              - (last_over_time(nvidia_gpu_tenant_unmeasured_time_seconds_total[1h] offset 1h) or min_over_time(nvidia_gpu_tenant_unmeasured_time_seconds_total[1h]))
+            unless resets(nvidia_gpu_tenant_unmeasured_time_seconds_total[2h]) > 0
+            or increase(nvidia_gpu_tenant_unmeasured_time_seconds_total[1h])) / 3600
+      - record: tenant:nvidia_gpu_kilowatt_hours:increase1h
+        expr: |
+          sum by (job, nvidia_gpu_model, k8s_namespace_name, slurm_account, user_name) (
+            last_over_time(nvidia_gpu_tenant_energy_joules_total[1h])
+              - (last_over_time(nvidia_gpu_tenant_energy_joules_total[1h] offset 1h) or min_over_time(nvidia_gpu_tenant_energy_joules_total[1h]))
+            unless resets(nvidia_gpu_tenant_energy_joules_total[2h]) > 0
+            or increase(nvidia_gpu_tenant_energy_joules_total[1h])) / 3600000
       - record: namespace:nvidia_gpu_held_hours:increase1h
-        expr: sum by (job, k8s_namespace_name) (increase(nvidia_gpu_workload_allocation_time_seconds_total{k8s_namespace_name!=""}[1h])) / 3600
+        expr: sum by (job, k8s_namespace_name) (tenant:nvidia_gpu_held_hours:increase1h{k8s_namespace_name!=""})
       - record: namespace:nvidia_gpu_used_hours:increase1h
-        expr: sum by (job, k8s_namespace_name) (increase(nvidia_gpu_workload_compute_time_seconds_total{k8s_namespace_name!=""}[1h])) / 3600
+        expr: sum by (job, k8s_namespace_name) (tenant:nvidia_gpu_used_hours:increase1h{k8s_namespace_name!=""})
+      - record: namespace:nvidia_gpu_unmeasured_hours:increase1h
+        expr: sum by (job, k8s_namespace_name) (tenant:nvidia_gpu_unmeasured_hours:increase1h{k8s_namespace_name!=""})
       - record: namespace:nvidia_gpu_kilowatt_hours:increase1h
-        expr: sum by (job, k8s_namespace_name) (increase(nvidia_gpu_workload_energy_joules_total{k8s_namespace_name!=""}[1h])) / 3600000
+        expr: sum by (job, k8s_namespace_name) (tenant:nvidia_gpu_kilowatt_hours:increase1h{k8s_namespace_name!=""})
       - record: slurm_account:nvidia_gpu_held_hours:increase1h
-        expr: sum by (job, slurm_account) (increase(nvidia_gpu_workload_allocation_time_seconds_total{slurm_account!=""}[1h])) / 3600
+        expr: sum by (job, slurm_account) (tenant:nvidia_gpu_held_hours:increase1h{slurm_account!=""})
       - record: slurm_account:nvidia_gpu_used_hours:increase1h
-        expr: sum by (job, slurm_account) (increase(nvidia_gpu_workload_compute_time_seconds_total{slurm_account!=""}[1h])) / 3600
+        expr: sum by (job, slurm_account) (tenant:nvidia_gpu_used_hours:increase1h{slurm_account!=""})
+      - record: slurm_account:nvidia_gpu_unmeasured_hours:increase1h
+        expr: sum by (job, slurm_account) (tenant:nvidia_gpu_unmeasured_hours:increase1h{slurm_account!=""})
       - record: slurm_account:nvidia_gpu_kilowatt_hours:increase1h
-        expr: sum by (job, slurm_account) (increase(nvidia_gpu_workload_energy_joules_total{slurm_account!=""}[1h])) / 3600000
-      # GPUs held and not used, now. A workload without a compute figure has no match, and so is not waste.
+        expr: sum by (job, slurm_account) (tenant:nvidia_gpu_kilowatt_hours:increase1h{slurm_account!=""})
+      - record: user:nvidia_gpu_held_hours:increase1h
+        expr: sum by (job, user_name) (tenant:nvidia_gpu_held_hours:increase1h{user_name!=""})
+      - record: user:nvidia_gpu_used_hours:increase1h
+        expr: sum by (job, user_name) (tenant:nvidia_gpu_used_hours:increase1h{user_name!=""})
+      - record: user:nvidia_gpu_unmeasured_hours:increase1h
+        expr: sum by (job, user_name) (tenant:nvidia_gpu_unmeasured_hours:increase1h{user_name!=""})
+      - record: user:nvidia_gpu_kilowatt_hours:increase1h
+        expr: sum by (job, user_name) (tenant:nvidia_gpu_kilowatt_hours:increase1h{user_name!=""})
+      # GPUs held and not used, in the last two minutes. What could not be measured is not waste.
+      - record: tenant:nvidia_gpu_wasted:sum
+        expr: |
+          sum by (job, nvidia_gpu_model, k8s_namespace_name, slurm_account, user_name) (clamp_min(
+            rate(nvidia_gpu_tenant_allocation_time_seconds_total[2m])
+            - rate(nvidia_gpu_tenant_unmeasured_time_seconds_total[2m])
+            - rate(nvidia_gpu_tenant_compute_time_seconds_total[2m]), 0))
       - record: namespace:nvidia_gpu_wasted:sum
-        expr: |
-          sum by (job, k8s_namespace_name) (clamp_min(
-            nvidia_gpu_workload_allocation_share_ratio{k8s_namespace_name!=""} - nvidia_gpu_workload_compute_utilization_ratio, 0))
+        expr: sum by (job, k8s_namespace_name) (tenant:nvidia_gpu_wasted:sum{k8s_namespace_name!=""})
       - record: slurm_account:nvidia_gpu_wasted:sum
-        expr: |
-          sum by (job, slurm_account) (clamp_min(
-            nvidia_gpu_workload_allocation_share_ratio{slurm_account!=""} - nvidia_gpu_workload_compute_utilization_ratio, 0))
+        expr: sum by (job, slurm_account) (tenant:nvidia_gpu_wasted:sum{slurm_account!=""})
+      - record: user:nvidia_gpu_wasted:sum
+        expr: sum by (job, user_name) (tenant:nvidia_gpu_wasted:sum{user_name!=""})
 
   - name: nvidia-gpu-autoscaling
     rules:

@@ -127,12 +127,12 @@ tests:
   - name: an hour of two GPUs held, half of one used, and 500 W
     interval: 1m
     input_series:
-      - {series: 'nvidia_gpu_workload_allocation_time_seconds_total{job="c", k8s_namespace_name="ml", k8s_pod_name="p"}', values: '0+120x70'}
-      - {series: 'nvidia_gpu_workload_compute_time_seconds_total{job="c", k8s_namespace_name="ml", k8s_pod_name="p"}', values: '0+30x70'}
-      - {series: 'nvidia_gpu_workload_energy_joules_total{job="c", k8s_namespace_name="ml", k8s_pod_name="p"}', values: '0+30000x70'}
-      - {series: 'nvidia_gpu_workload_allocation_time_seconds_total{job="c", slurm_account="bio", k8s_pod_name="p"}', values: '0+120x70'}
-      - {series: 'nvidia_gpu_workload_compute_time_seconds_total{job="c", slurm_account="bio", k8s_pod_name="p"}', values: '0+30x70'}
-      - {series: 'nvidia_gpu_workload_energy_joules_total{job="c", slurm_account="bio", k8s_pod_name="p"}', values: '0+30000x70'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="ml", instance="p"}', values: '0+120x70'}
+      - {series: 'nvidia_gpu_tenant_compute_time_seconds_total{job="c", k8s_namespace_name="ml", instance="p"}', values: '0+30x70'}
+      - {series: 'nvidia_gpu_tenant_energy_joules_total{job="c", k8s_namespace_name="ml", instance="p"}', values: '0+30000x70'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", slurm_account="bio", instance="p"}', values: '0+120x70'}
+      - {series: 'nvidia_gpu_tenant_compute_time_seconds_total{job="c", slurm_account="bio", instance="p"}', values: '0+30x70'}
+      - {series: 'nvidia_gpu_tenant_energy_joules_total{job="c", slurm_account="bio", instance="p"}', values: '0+30000x70'}
     promql_expr_test:
       - expr: namespace:nvidia_gpu_held_hours:increase1h
         eval_time: 70m
@@ -159,23 +159,46 @@ tests:
         exp_samples:
           - {labels: 'slurm_account:nvidia_gpu_kilowatt_hours:increase1h{job="c", slurm_account="bio"}', value: 0.5}
 
+  - name: an hour is exact for a tenant that is new, that has gone, or that was not heard of for a while
+    interval: 10m
+    input_series:
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="new", instance="a"}', values: '_x10 0 360'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="gone", instance="a"}', values: '0+360x8'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="unheard", instance="a"}', values: '0 360 720 _x6 3240 3600 3960'}
+      - {series: 'nvidia_gpu_tenant_unmeasured_time_seconds_total{job="c", user_name="ann"}', values: '0+180x12'}
+    promql_expr_test:
+      - expr: namespace:nvidia_gpu_held_hours:increase1h
+        eval_time: 117m
+        exp_samples:
+          - {labels: 'namespace:nvidia_gpu_held_hours:increase1h{job="c", k8s_namespace_name="new"}', value: 0.1}
+          - {labels: 'namespace:nvidia_gpu_held_hours:increase1h{job="c", k8s_namespace_name="gone"}', value: 0.3}
+          - {labels: 'namespace:nvidia_gpu_held_hours:increase1h{job="c", k8s_namespace_name="unheard"}', value: 0.9}
+      - expr: user:nvidia_gpu_unmeasured_hours:increase1h
+        eval_time: 117m
+        exp_samples:
+          - {labels: 'user:nvidia_gpu_unmeasured_hours:increase1h{job="c", user_name="ann"}', value: 0.3}
+
   - name: waste is never negative, and what cannot be measured is not waste
     interval: 1m
     input_series:
-      - {series: 'nvidia_gpu_workload_allocation_share_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="idle"}', values: '1'}
-      - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="idle"}', values: '0.25'}
-      - {series: 'nvidia_gpu_workload_allocation_share_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="greedy"}', values: '0.25'}
-      - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="greedy"}', values: '0.75'}
-      - {series: 'nvidia_gpu_workload_allocation_share_ratio{job="c", k8s_namespace_name="ml", k8s_pod_name="unmeasured"}', values: '1'}
-      - {series: 'nvidia_gpu_workload_allocation_share_ratio{job="c", slurm_account="bio", k8s_pod_name=""}', values: '1'}
-      - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", slurm_account="bio", k8s_pod_name=""}', values: '0.5'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="ml", instance="idle"}', values: '0+60x5'}
+      - {series: 'nvidia_gpu_tenant_unmeasured_time_seconds_total{job="c", k8s_namespace_name="ml", instance="idle"}', values: '0+0x5'}
+      - {series: 'nvidia_gpu_tenant_compute_time_seconds_total{job="c", k8s_namespace_name="ml", instance="idle"}', values: '0+15x5'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="ml", instance="greedy"}', values: '0+15x5'}
+      - {series: 'nvidia_gpu_tenant_unmeasured_time_seconds_total{job="c", k8s_namespace_name="ml", instance="greedy"}', values: '0+0x5'}
+      - {series: 'nvidia_gpu_tenant_compute_time_seconds_total{job="c", k8s_namespace_name="ml", instance="greedy"}', values: '0+45x5'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", k8s_namespace_name="ml", instance="blind"}', values: '0+60x5'}
+      - {series: 'nvidia_gpu_tenant_unmeasured_time_seconds_total{job="c", k8s_namespace_name="ml", instance="blind"}', values: '0+60x5'}
+      - {series: 'nvidia_gpu_tenant_allocation_time_seconds_total{job="c", slurm_account="bio"}', values: '0+120x5'}
+      - {series: 'nvidia_gpu_tenant_unmeasured_time_seconds_total{job="c", slurm_account="bio"}', values: '0+60x5'}
+      - {series: 'nvidia_gpu_tenant_compute_time_seconds_total{job="c", slurm_account="bio"}', values: '0+30x5'}
     promql_expr_test:
       - expr: namespace:nvidia_gpu_wasted:sum
-        eval_time: 0m
+        eval_time: 5m
         exp_samples:
           - {labels: 'namespace:nvidia_gpu_wasted:sum{job="c", k8s_namespace_name="ml"}', value: 0.75}
       - expr: slurm_account:nvidia_gpu_wasted:sum
-        eval_time: 0m
+        eval_time: 5m
         exp_samples:
           - {labels: 'slurm_account:nvidia_gpu_wasted:sum{job="c", slurm_account="bio"}', value: 0.5}
 

@@ -52,13 +52,14 @@ var fleet = board{title: "NVIDIA GPUs: fleet", filters: 2, rows: []row{
 		one("Power", "watt", "", `sum by (nvidia_gpu_model) (hw_power_watts{NODE, hw_type="gpu"})`, "{{nvidia_gpu_model}}"),
 	}},
 	{title: "Waste", panels: []panel{
-		cost("GPUs held and not used", number, "Workloads whose compute cannot be measured are left out.", "wasted:sum"),
+		cost("GPUs held and not used", number, "Time that could not be measured is left out.", "wasted:sum"),
 		one("Most wasteful workloads", number, "In GPUs.",
 			"topk(10, clamp_min(nvidia_gpu_workload_allocation_share_ratio{NODE} - nvidia_gpu_workload_compute_utilization_ratio{NODE}, 0))", byWorkload),
 	}},
 	{title: "Cost in the last hour", panels: []panel{
 		cost("GPU-hours held", number, "", "held_hours:increase1h"),
 		cost("GPU-hours used", number, "", "used_hours:increase1h"),
+		cost("GPU-hours unmeasured", number, "Held while their use could not be seen.", "unmeasured_hours:increase1h"),
 		cost("Energy", "kwatth", "An estimate on shared GPUs.", "kilowatt_hours:increase1h"),
 	}},
 }}
