@@ -28,6 +28,8 @@ type Identity struct {
 	Kind Kind `json:"kind"`
 	// Job is the piece of work that it is part of, where its other fields do not say.
 	Job Job `json:"job,omitzero"`
+	// Controller is the object that has made its pod. That may be the job itself.
+	Controller Job `json:"controller,omitzero"`
 	// Name is a plain container's, or a systemd unit's.
 	Name string `json:"name,omitzero"`
 
@@ -56,12 +58,6 @@ type Identity struct {
 
 	YARNApplication string `json:"yarn_application,omitzero"`
 	YARNContainer   string `json:"yarn_container,omitzero"`
-}
-
-// Job is the workloads of one piece of work, on any number of nodes.
-type Job struct {
-	Kind string `json:"kind"`
-	ID   string `json:"id"`
 }
 
 // Label is one of a pod's labels.
@@ -129,6 +125,7 @@ func (id Identity) String() string {
 // Complete fills in what id does not know from another view of the same workload.
 func (id Identity) Complete(other Identity) Identity {
 	id.Job = cmp.Or(id.Job, other.Job)
+	id.Controller = cmp.Or(id.Controller, other.Controller)
 	id.Name = cmp.Or(id.Name, other.Name)
 	id.Namespace = cmp.Or(id.Namespace, other.Namespace)
 	id.Pod = cmp.Or(id.Pod, other.Pod)

@@ -102,6 +102,8 @@ func (o Options) identityOf(full *corev1.Pod) workload.Identity {
 		// Nil would say that the labels are not known.
 		Labels: []workload.Label{},
 	}
+	id.Controller = controllerOf(full)
+	id.Job = jobOf(full, id.Controller)
 	for _, key := range o.Labels {
 		if value, ok := full.Labels[key]; ok {
 			id.Labels = append(id.Labels, workload.Label{Key: key, Value: value})

@@ -24,6 +24,8 @@ const (
 	jobIDVariable     = "SLURM_JOB_ID"
 	accountVariable   = "SLURM_JOB_ACCOUNT"
 	partitionVariable = "SLURM_JOB_PARTITION"
+	arrayVariable     = "SLURM_ARRAY_JOB_ID"
+	arrayTaskVariable = "SLURM_ARRAY_TASK_ID"
 	shardsVariable    = "SLURM_SHARDS_ON_NODE"
 	mpsVariable       = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"
 	// These two hold the node's own GPU numbers, whatever the job's cgroup hides.
@@ -34,7 +36,8 @@ const (
 )
 
 var variables = []string{
-	jobIDVariable, accountVariable, partitionVariable, shardsVariable, mpsVariable, jobGPUsVariable, stepGPUsVariable, visibleVariable,
+	jobIDVariable, accountVariable, partitionVariable, arrayVariable, arrayTaskVariable,
+	shardsVariable, mpsVariable, jobGPUsVariable, stepGPUsVariable, visibleVariable,
 }
 
 const (
@@ -133,6 +136,11 @@ func (j *job) learnTasks(ctx context.Context, environments *environ.Reader, proc
 func (j *job) learnNames(values map[string]string) {
 	if id := values[jobIDVariable]; jobIDForm.MatchString(id) {
 		j.declaredID = cmp.Or(j.declaredID, id)
+	}
+	array := values[arrayVariable]
+	arrayTask := values[arrayTaskVariable]
+	if jobIDForm.MatchString(array) && jobIDForm.MatchString(arrayTask) {
+		j.id.Job = cmp.Or(j.id.Job, workload.Job{Kind: "slurm", ID: array + "_" + arrayTask})
 	}
 	account := values[accountVariable]
 	partition := values[partitionVariable]

@@ -119,6 +119,12 @@ func TestListThatIsNotOfNumbersIsADefect(t *testing.T) {
 	assert.Equal(t, "its SLURM_JOB_GPUS is not a list of GPU numbers", claims[0].Defect)
 }
 
+func TestTaskOfAnArrayIsKnownAsSlurmPrintsIt(t *testing.T) {
+	id := reportOf(t, inStep(2, "batch", "SLURM_ARRAY_JOB_ID=5 SLURM_ARRAY_TASK_ID=2")).Known[0]
+	assert.Equal(t, workload.Job{Kind: "slurm", ID: "5_2"}, id.JobOn("node"))
+	assert.Equal(t, "7", id.JobID)
+}
+
 func TestJobHoldsTheGPUsOfAllItsTasks(t *testing.T) {
 	report := reportOf(t, inStep(2, "0/user/task_0", "SLURM_STEP_GPUS=0"), inStep(3, "0/user/task_1", "SLURM_STEP_GPUS=1"))
 	assert.Equal(t, []allocation.Target{numbered(0), numbered(1)}, targetsOf(report))
