@@ -51,6 +51,22 @@ resource_attributes:
     description: The container's name in its pod.
     type: string
     enabled: true
+  k8s.cronjob.name:
+    description: The name of the pod's CronJob. Needs kubernetes.watch_pods.
+    type: string
+    enabled: true
+  k8s.daemonset.name:
+    description: The name of the pod's DaemonSet. Needs kubernetes.watch_pods.
+    type: string
+    enabled: true
+  k8s.deployment.name:
+    description: The name of the pod's Deployment. Needs kubernetes.watch_pods.
+    type: string
+    enabled: true
+  k8s.job.name:
+    description: The name of the pod's Job. Needs kubernetes.watch_pods.
+    type: string
+    enabled: true
   k8s.namespace.name:
     description: The pod's namespace.
     type: string
@@ -65,6 +81,14 @@ resource_attributes:
     enabled: true
   k8s.pod.uid:
     description: The pod's UID.
+    type: string
+    enabled: true
+  k8s.replicaset.name:
+    description: The name of the pod's ReplicaSet. Needs kubernetes.watch_pods.
+    type: string
+    enabled: true
+  k8s.statefulset.name:
+    description: The name of the pod's StatefulSet. Needs kubernetes.watch_pods.
     type: string
     enabled: true
   nvidia.gpu.architecture:
@@ -215,6 +239,10 @@ attributes:
     description: The tenant, if it is a namespace.
     type: string
     requirement_level: conditionally_required
+  log.record.uid:
+    description: The same each time that the record is sent.
+    type: string
+    requirement_level: required
   network.io.direction:
     description: The direction, as the GPU sees it.
     type: string
@@ -240,6 +268,10 @@ attributes:
     requirement_level: conditionally_required
   nvidia.gpu.health.reason:
     description: "Why the GPU or the node is not ok. Failed GPU: lost, stuck, crashed, reboot_required, reset_required, remap_failed, sram_threshold, fatal_xid, unreadable, fabric_not_ready. Degraded GPU: ecc_uncorrected, remap_pending, retirement_pending, thermal_slowdown, hw_slowdown, nvlink_down, fabric_unhealthy, pcie_degraded, clock_low, memory_leaked. Failed node: driver_down, gpu_missing, fatal_sxid."
+    type: string
+    requirement_level: conditionally_required
+  nvidia.gpu.job.kind:
+    description: What the workload's job is.
     type: string
     requirement_level: conditionally_required
   nvidia.gpu.mig.instance_id:
@@ -289,6 +321,42 @@ attributes:
     type: string
     enum: [power_cap, sw_thermal, hw_thermal, power_brake, hw_slowdown]
     requirement_level: required
+  nvidia.gpu.workload.allocation.time:
+    description: GPU-seconds that it held.
+    type: double
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.compute.time:
+    description: GPU-seconds that it used.
+    type: double
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.duration:
+    description: Seconds from when the workload was first seen on the device to when it was last.
+    type: double
+    requirement_level: required
+  nvidia.gpu.workload.energy:
+    description: An estimate of its joules.
+    type: double
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.flop.utilization:
+    description: Mean FLOP utilization, over the time in which it was alone on the device.
+    type: double
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.memory.peak:
+    description: The most bytes of memory that it was seen to have.
+    type: int
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.sm.utilization:
+    description: Mean SM utilization, over the time in which it was alone on the device.
+    type: double
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.tensor_pipe.utilization:
+    description: Mean tensor utilization, over the time in which it was alone on the device.
+    type: double
+    requirement_level: conditionally_required
+  nvidia.gpu.workload.unmeasured.time:
+    description: GPU-seconds that it held, and whose use is not known.
+    type: double
+    requirement_level: conditionally_required
   nvidia.gpu.xgpu.health:
     description: An xGPU is unhealthy when its GPU has failed.
     type: string
@@ -334,6 +402,20 @@ events:
     enabled: true
     description: An NVSwitch reported an error in the kernel log. The event is on the node's resource.
     attributes: [nvidia.gpu.switch.address, nvidia.gpu.sxid.code, nvidia.gpu.sxid.count]
+  nvidia.gpu.workload.end:
+    enabled: true
+    description: A workload has ended on a device. The event is on the workload's resource, and its totals equal the workload's last data points.
+    attributes:
+      - log.record.uid
+      - nvidia.gpu.workload.duration
+      - nvidia.gpu.workload.allocation.time
+      - nvidia.gpu.workload.compute.time
+      - nvidia.gpu.workload.unmeasured.time
+      - nvidia.gpu.workload.energy
+      - nvidia.gpu.workload.memory.peak
+      - nvidia.gpu.workload.sm.utilization
+      - nvidia.gpu.workload.tensor_pipe.utilization
+      - nvidia.gpu.workload.flop.utilization
   nvidia.gpu.xid:
     enabled: true
     description: The driver reported an Xid error. Where only one workload can have been there, its attributes are added.
@@ -537,6 +619,12 @@ metrics:
   nvidia.gpu.mig.allocation.share:
     enabled: true
     description: Share of the MIG instance that workloads hold. 0 when it is free, absent when no provider can tell.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
+  nvidia.gpu.mig.flop.utilization:
+    enabled: true
+    description: The MIG instance's tensor utilization times the SM clock's share of its limit. It is not MFU. Needs GPM.
     stability: development
     unit: "1"
     gauge: {value_type: double}
@@ -929,13 +1017,19 @@ metrics:
     stability: development
     unit: J
     sum: {value_type: double, monotonic: true, aggregation_temporality: cumulative}
+  nvidia.gpu.workload.flop.utilization:
+    enabled: true
+    description: FLOP utilization of the GPU or MIG instance, where the workload is alone there. It is not MFU. Needs GPM.
+    stability: development
+    unit: "1"
+    gauge: {value_type: double}
   nvidia.gpu.workload.info:
     enabled: true
     description: Always 1. Carries the workload's attributes that can change.
     stability: development
     unit: "{info}"
     gauge: {value_type: int}
-    attributes: [container.id, nvidia.gpu.sharing.mode, nvidia.gpu.sharing.provider]
+    attributes: [container.id, nvidia.gpu.job.kind, nvidia.gpu.sharing.mode, nvidia.gpu.sharing.provider]
   nvidia.gpu.workload.memory.limit:
     enabled: true
     description: GPU memory that the workload may use.
@@ -948,6 +1042,12 @@ metrics:
     stability: development
     unit: "1"
     gauge: {value_type: double}
+  nvidia.gpu.workload.memory.peak:
+    enabled: true
+    description: The most memory that the workload has been seen to have, since it began.
+    stability: development
+    unit: By
+    gauge: {value_type: int}
   nvidia.gpu.workload.memory.usage:
     enabled: true
     description: GPU memory that the workload uses.

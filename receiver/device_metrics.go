@@ -170,6 +170,7 @@ func instanceMeanRows(m *metadata.MetricsConfig, mb *metadata.MetricsBuilder) []
 	rows := []row[gpu.Signal]{
 		{m.NvidiaGpuMigSmUtilization.Enabled, gpu.SMActive, double(mb.RecordNvidiaGpuMigSmUtilizationDataPoint)},
 		{m.NvidiaGpuMigSmOccupancy.Enabled, gpu.SMOccupancy, double(mb.RecordNvidiaGpuMigSmOccupancyDataPoint)},
+		{m.NvidiaGpuMigFlopUtilization.Enabled, gpu.FLOPUse, double(mb.RecordNvidiaGpuMigFlopUtilizationDataPoint)},
 		{m.NvidiaGpuMigTensorPipeUtilization.Enabled, gpu.TensorActive, double(mb.RecordNvidiaGpuMigTensorPipeUtilizationDataPoint)},
 		{m.NvidiaGpuMigMemoryInterfaceUtilization.Enabled, gpu.MemoryActive, double(mb.RecordNvidiaGpuMigMemoryInterfaceUtilizationDataPoint)},
 	}

@@ -70,6 +70,7 @@ func fullSnapshot(devices deviceMetrics) *decide.Snapshot {
 	g.Instances = []account.Instance{{Instance: instance, Held: one}}
 	w := account.Workload{
 		Identity: workload.Identity{Kind: workload.Host}, Sharing: account.Sharing{XGPU: true}, Share: one, Memory: one, Compute: one, SM: one, Tensor: one,
+		FLOP: one, MemoryPeak: one,
 		Usage:     account.Usage{HeldSeconds: one, ComputeSeconds: one, UnmeasuredSeconds: one, Joules: one},
 		Processes: []account.Process{{Memory: one, Compute: one}},
 	}
@@ -121,7 +122,7 @@ func TestTheSourcesTableAndTheReceiversNameTheSameReadings(t *testing.T) {
 }
 
 func TestProcessesAreListedOnlyForMetricsAboutWorkloads(t *testing.T) {
-	parts := []string{".workload.", ".process.", ".allocation.", ".user.", "xgpu", "gpu_schedule_policy"}
+	parts := []string{".workload.", ".process.", ".allocation.", ".user.", ".tenant.", "xgpu", "gpu_schedule_policy"}
 	for _, name := range declaredMetrics(t) {
 		r := recorderOf(t, name)
 		aboutWorkloads := slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })

@@ -59,10 +59,13 @@ func (r eventRecorder) record(node decide.Identity, events []decide.Event) plog.
 	onNode := resourceOf(r.cfg, node)
 	for i := range events {
 		e := &events[i]
-		d := r.recordEvent(e)
+		d := r.recordEvent(e, node.Name)
 		subject := onNode
 		if e.Device.UUID != "" {
 			subject = onNode.gpu(e.Device)
+		}
+		if e.End != nil {
+			subject = subject.instance(e.End.Instance, e.End.Profile).workload(e.End.Identity)
 		}
 		resource := subject.build(r.lb.NewResourceBuilder())
 		emitted := r.lb.Emit(metadata.WithLogsResource(resource)).ResourceLogs()
@@ -77,10 +80,12 @@ func (r eventRecorder) record(node decide.Identity, events []decide.Event) plog.
 	return out
 }
 
-func (r eventRecorder) recordEvent(e *decide.Event) details {
+func (r eventRecorder) recordEvent(e *decide.Event, node string) details {
 	switch {
 	case e.Xid != nil:
-		return r.recordXid(e)
+		return r.recordXid(e, node)
+	case e.End != nil:
+		return r.recordEnd(e)
 	case e.SXid != nil:
 		return r.recordSXid(e)
 	default:
@@ -114,7 +119,7 @@ func foldedNote(count int) string {
 	return fmt.Sprintf(" %d more were folded into this record.", count-1)
 }
 
-func (r eventRecorder) recordXid(e *decide.Event) details {
+func (r eventRecorder) recordXid(e *decide.Event, node string) details {
 	x := e.Xid
 	var options []metadata.EventAttributeOption
 	where := e.Device.String()
@@ -129,7 +134,7 @@ func (r eventRecorder) recordXid(e *decide.Event) details {
 	d.body = fmt.Sprintf("Xid %d on %s: %s. %s", x.Code, where, x.Meaning, x.Action.Advice())
 	if x.Workload.OK {
 		d.body += fmt.Sprintf(" The only workload there was %s.", x.Workload.V)
-		d.workload = buildWorkload(r.lb.NewResourceBuilder(), x.Workload.V).Attributes()
+		d.workload = buildWorkload(r.lb.NewResourceBuilder(), x.Workload.V, node).Attributes()
 	}
 	d.body += foldedNote(x.Count)
 	return d

@@ -9,12 +9,13 @@ import (
 	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/metadata"
+	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
 // emitWorkload emits a workload's resource, and those of its processes.
 func (r *recorder) emitWorkload(onGPU resource, g *account.GPU, w *account.Workload) {
 	at := onGPU.instance(w.Instance, w.Profile).workload(w.Identity)
-	r.recordWorkload(w)
+	r.recordWorkload(w, w.Identity.JobOn(onGPU.node))
 	if w.XGPU && !w.Ended {
 		r.recordHuaweiNames(g, w)
 	}
@@ -29,15 +30,17 @@ func (r *recorder) emitWorkload(onGPU resource, g *account.GPU, w *account.Workl
 	}
 }
 
-func (r *recorder) recordWorkload(w *account.Workload) {
+func (r *recorder) recordWorkload(w *account.Workload, job workload.Job) {
 	r.startAt(w.Start)
 	mb := r.mb
 	mb.RecordNvidiaGpuWorkloadInfoDataPoint(r.now, 1, known(
 		attribute{metadata.WithContainerIDMetricAttribute, w.Identity.ContainerID},
+		attribute{metadata.WithNvidiaGpuJobKindMetricAttribute, job.Kind},
 		attribute{metadata.WithNvidiaGpuSharingModeMetricAttribute, string(w.Mode)},
 		attribute{metadata.WithNvidiaGpuSharingProviderMetricAttribute, w.Provider},
 	)...)
 	r.integer(mb.RecordNvidiaGpuWorkloadMemoryUsageDataPoint, w.Memory)
+	r.integer(mb.RecordNvidiaGpuWorkloadMemoryPeakDataPoint, w.MemoryPeak)
 	r.integer(mb.RecordNvidiaGpuWorkloadMemoryLimitDataPoint, w.Limits.Memory)
 	r.double(mb.RecordNvidiaGpuWorkloadMemoryLimitUtilizationDataPoint, gpu.Ratio(w.Memory, w.Limits.Memory))
 	r.double(mb.RecordNvidiaGpuWorkloadComputeUtilizationDataPoint, w.Compute)
@@ -45,6 +48,7 @@ func (r *recorder) recordWorkload(w *account.Workload) {
 	r.double(mb.RecordNvidiaGpuWorkloadComputeLimitUtilizationDataPoint, gpu.Ratio(w.Compute, w.Limits.Compute))
 	r.double(mb.RecordNvidiaGpuWorkloadSmUtilizationDataPoint, w.SM)
 	r.double(mb.RecordNvidiaGpuWorkloadTensorPipeUtilizationDataPoint, w.Tensor)
+	r.double(mb.RecordNvidiaGpuWorkloadFlopUtilizationDataPoint, w.FLOP)
 	r.double(mb.RecordNvidiaGpuWorkloadAllocationShareDataPoint, w.Share)
 	r.double(mb.RecordNvidiaGpuWorkloadAllocationTimeDataPoint, w.HeldSeconds)
 	r.double(mb.RecordNvidiaGpuWorkloadComputeTimeDataPoint, w.ComputeSeconds)

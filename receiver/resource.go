@@ -108,7 +108,7 @@ func (r resource) build(rb *metadata.ResourceBuilder) pcommon.Resource {
 		setKnown(rb.SetContainerID, r.proc.Workload.ContainerID)
 	}
 	if r.owner.Kind != "" {
-		return buildWorkload(rb, r.owner)
+		return buildWorkload(rb, r.owner, r.node)
 	}
 	return rb.Emit()
 }
@@ -133,11 +133,32 @@ func (r resource) describeDevice(rb *metadata.ResourceBuilder) {
 	}
 }
 
+// nameOwner sets the attribute of one of a pod's owners, if the conventions have one for its kind.
+func nameOwner(rb *metadata.ResourceBuilder, owner workload.Job) {
+	switch owner.Kind {
+	case "cronjob":
+		rb.SetK8sCronjobName(owner.ID)
+	case "daemonset":
+		rb.SetK8sDaemonsetName(owner.ID)
+	case "deployment":
+		rb.SetK8sDeploymentName(owner.ID)
+	case "job":
+		rb.SetK8sJobName(owner.ID)
+	case "replicaset":
+		rb.SetK8sReplicasetName(owner.ID)
+	case "statefulset":
+		rb.SetK8sStatefulsetName(owner.ID)
+	}
+}
+
 // buildWorkload adds a workload's attributes to those in rb, and emits them.
-func buildWorkload(rb *metadata.ResourceBuilder, id workload.Identity) pcommon.Resource {
+func buildWorkload(rb *metadata.ResourceBuilder, id workload.Identity, node string) pcommon.Resource {
 	rb.SetNvidiaGpuWorkloadKind(string(id.Kind))
-	setKnown(rb.SetNvidiaGpuJobKind, id.Job.Kind)
-	setKnown(rb.SetNvidiaGpuJobID, id.Job.ID)
+	job := id.JobOn(node)
+	rb.SetNvidiaGpuJobKind(job.Kind)
+	setKnown(rb.SetNvidiaGpuJobID, job.ID)
+	nameOwner(rb, id.Job)
+	nameOwner(rb, id.Controller)
 	setKnown(rb.SetK8sNamespaceName, id.Namespace)
 	setKnown(rb.SetK8sPodName, id.Pod)
 	setKnown(rb.SetK8sPodUID, id.PodUID)

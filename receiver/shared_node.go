@@ -82,6 +82,9 @@ func (s *sharedNode) nodeOptions() node.Options {
 	if s.hasLogs && s.cfg.Events.NvidiaGpuXid.Enabled { // An Xid names its workload.
 		options.Wanted.Processes = true
 	}
+	if s.hasLogs && s.cfg.Events.NvidiaGpuWorkloadEnd.Enabled {
+		options.Wanted = withWorkloadEnds(options.Wanted)
+	}
 	return options
 }
 

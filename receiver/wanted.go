@@ -36,12 +36,24 @@ func wanted(m *metadata.MetricsConfig, devices deviceMetrics) gpu.Wanted {
 		signals = append(signals, gpu.TensorActive)
 		instanceSignals = append(instanceSignals, gpu.TensorActive)
 	}
+	if m.NvidiaGpuWorkloadFlopUtilization.Enabled {
+		signals = append(signals, gpu.FLOPUse)
+		instanceSignals = append(instanceSignals, gpu.FLOPUse)
+	}
 	return account.WithInputs(gpu.Wanted{
 		Fields:          gpu.Set[gpu.Field]{}.With(fields...),
 		Signals:         gpu.Set[gpu.Signal]{}.With(signals...),
 		InstanceSignals: gpu.Set[gpu.Signal]{}.With(instanceSignals...),
 		Processes:       wantsWorkloadCompute(m) || wantsWorkloads(m) || wantsXGPUs(m),
 	})
+}
+
+// withWorkloadEnds adds what the record of a workload's end is made of.
+func withWorkloadEnds(w gpu.Wanted) gpu.Wanted {
+	w.Signals = w.Signals.With(gpu.Busy, gpu.Energy, gpu.SMActive, gpu.FLOPUse)
+	w.InstanceSignals = w.InstanceSignals.With(gpu.SMActive, gpu.FLOPUse)
+	w.Processes = true
+	return account.WithInputs(w)
 }
 
 func enabledNames[Name gpu.Field | gpu.Signal](tables ...[]row[Name]) []Name {
@@ -73,6 +85,7 @@ func wantsWorkloads(m *metadata.MetricsConfig) bool {
 		m.NvidiaGpuWorkloadInfo.Enabled, m.NvidiaGpuWorkloadComputeLimit.Enabled,
 		m.NvidiaGpuWorkloadMemoryUsage.Enabled, m.NvidiaGpuWorkloadMemoryLimit.Enabled, m.NvidiaGpuWorkloadMemoryLimitUtilization.Enabled,
 		m.NvidiaGpuWorkloadSmUtilization.Enabled, m.NvidiaGpuWorkloadTensorPipeUtilization.Enabled,
+		m.NvidiaGpuWorkloadFlopUtilization.Enabled, m.NvidiaGpuWorkloadMemoryPeak.Enabled,
 		m.NvidiaGpuWorkloadAllocationShare.Enabled, m.NvidiaGpuWorkloadAllocationTime.Enabled, m.NvidiaGpuTenantAllocationTime.Enabled,
 		m.NvidiaGpuAllocationShare.Enabled, m.NvidiaGpuMigAllocationShare.Enabled,
 		m.NvidiaGpuProcessMemoryUsage.Enabled, m.NvidiaGpuNodeUserDeviceCount.Enabled,

@@ -1,4 +1,4 @@
-# Fewer metrics, for large fleets. What is left feeds every alert, and the rules for capacity, cost and autoscaling.
+# Fewer metrics, for large fleets. What is left feeds alerts.yaml, and the rules for capacity, cost and autoscaling.
 receivers:
   nvidia_gpu:
     storage: file_storage
@@ -19,6 +19,7 @@ receivers:
       nvidia.gpu.memory.retired_pages: {enabled: false}
       nvidia.gpu.memory_copy.utilization: {enabled: false}
       nvidia.gpu.memory_interface.utilization: {enabled: false}
+      nvidia.gpu.mig.flop.utilization: {enabled: false}
       nvidia.gpu.mig.memory.limit: {enabled: false}
       nvidia.gpu.mig.memory.usage: {enabled: false}
       nvidia.gpu.mig.memory_interface.utilization: {enabled: false}
@@ -55,8 +56,10 @@ receivers:
       nvidia.gpu.throttle.active: {enabled: false}
       nvidia.gpu.throttle.time: {enabled: false}
       nvidia.gpu.workload.compute.limit_utilization: {enabled: false}
+      nvidia.gpu.workload.flop.utilization: {enabled: false}
       nvidia.gpu.workload.info: {enabled: false}
       nvidia.gpu.workload.memory.limit: {enabled: false}
+      nvidia.gpu.workload.memory.peak: {enabled: false}
       nvidia.gpu.workload.sm.utilization: {enabled: false}
       nvidia.gpu.workload.tensor_pipe.utilization: {enabled: false}
       nvidia.gpu.workload.unmeasured.time: {enabled: false}

@@ -33,9 +33,9 @@ func busyOf(r *gpu.Reading) gpu.Measure {
 	return gpu.Measure{Sum: min(mean.V, 1) * seconds, Seconds: seconds}
 }
 
-// flopUseOf is the share of its peak tensor throughput that a GPU used in a reading's window.
-func flopUseOf(r *gpu.Reading) gpu.Measure {
-	tensor := r.Activity.Get(gpu.TensorActive)
+// flopUseOf is the share of its peak tensor throughput that a device with some activity used in a reading's window.
+func flopUseOf(activity gpu.Activity, r *gpu.Reading) gpu.Measure {
+	tensor := activity.Get(gpu.TensorActive)
 	speed := gpu.Ratio(r.Values[gpu.SMClock], r.Values[gpu.SMClockLimit])
 	if !speed.OK {
 		return gpu.Measure{}

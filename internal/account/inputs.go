@@ -16,6 +16,10 @@ func WithInputs(w gpu.Wanted) gpu.Wanted {
 		w.Fields = w.Fields.With(gpu.SMClock, gpu.SMClockLimit)
 		w.Signals = w.Signals.With(gpu.TensorActive)
 	}
+	if w.InstanceSignals.Has(gpu.FLOPUse) {
+		w.Fields = w.Fields.With(gpu.SMClock, gpu.SMClockLimit)
+		w.InstanceSignals = w.InstanceSignals.With(gpu.TensorActive)
+	}
 	for _, o := range odometers {
 		if w.Signals.Has(o.signal) {
 			w.Fields = w.Fields.With(o.field)

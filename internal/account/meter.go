@@ -102,14 +102,14 @@ func (m *Meter) addFullReading(now time.Time, r *gpu.Reading) {
 		busy.Signal = gpu.Busy
 		m.Interval.Activity.Add(busy)
 	}
-	if flops := flopUseOf(r); flops.Seconds > 0 {
+	if flops := flopUseOf(r.Activity, r); flops.Seconds > 0 {
 		m.Interval.Activity.Add(flops)
 	}
 	m.UnheldWork = gpu.Num{}
 	m.advanceOdometers(now, r)
 	m.LastPower = r.Values[gpu.Power]
 	for _, in := range r.Instances {
-		m.addInstanceActivity(in)
+		m.addInstanceActivity(in, flopUseOf(in.Activity, r))
 	}
 	m.updateLayout(r)
 	m.Capacity = r.Values[gpu.MemoryTotal].Or(m.Capacity)
@@ -118,7 +118,7 @@ func (m *Meter) addFullReading(now time.Time, r *gpu.Reading) {
 	m.Latest.Values.SetKnown(gpu.NVLinkErrors, m.sumLinkErrors(r.LinkErrors))
 }
 
-func (m *Meter) addInstanceActivity(in gpu.Instance) {
+func (m *Meter) addInstanceActivity(in gpu.Instance, flops gpu.Measure) {
 	if m.Interval.Instances == nil {
 		m.Interval.Instances = map[int]gpu.Activity{}
 	}
@@ -128,6 +128,9 @@ func (m *Meter) addInstanceActivity(in gpu.Instance) {
 	}
 	for _, measure := range in.Activity {
 		activity.Add(measure)
+	}
+	if flops.Seconds > 0 {
+		activity.Add(flops)
 	}
 	m.Interval.Instances[in.ID] = activity
 }

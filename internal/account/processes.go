@@ -34,8 +34,9 @@ type ProcessLog struct {
 type ProcessUse struct {
 	Process  workload.Process
 	Instance gpu.Opt[int]
-	Memory   gpu.Num
-	Weight   Weight
+	// MemoryPeak is the highest Memory of any reading.
+	Memory, MemoryPeak gpu.Num
+	Weight             Weight
 	// AtStart and AtEnd say that it was there at the interval's start and end.
 	AtStart, AtEnd bool
 	MPSClient      bool
@@ -98,6 +99,9 @@ func (l *ProcessLog) addList(processes []gpu.Process, owners workload.Owners) {
 		}
 		use := l.useOf(process, listed.Instance)
 		use.Memory = listed.Memory
+		if listed.Memory.V > use.MemoryPeak.V {
+			use.MemoryPeak = listed.Memory
+		}
 		use.MPSClient = listed.MPSClient
 		use.AtEnd = true
 	}

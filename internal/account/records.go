@@ -38,7 +38,9 @@ type GPU struct {
 	Held      gpu.Num
 	Instances []Instance
 	Workloads []Workload
-	XGPU      gpu.Opt[XGPUs]
+	// Ended are the workloads of which nothing more will be heard.
+	Ended []*WorkloadTotals
+	XGPU  gpu.Opt[XGPUs]
 }
 
 // Instance is one MIG instance's record for an interval.
@@ -62,11 +64,11 @@ type Workload struct {
 	Share  gpu.Num
 	Limits allocation.Limits
 
-	Memory, Compute gpu.Num
+	Memory, MemoryPeak, Compute gpu.Num
 	// Disputed says that Memory is unknown because its virtualizer reports more than the device holds.
 	Disputed bool
-	// SM and Tensor are those of its GPU or instance, where it is alone there.
-	SM, Tensor gpu.Num
+	// These are those of its GPU or instance, where it is alone there.
+	SM, Tensor, FLOP gpu.Num
 
 	// Usage has its counters, and Added what this interval has added to them.
 	Usage

@@ -41,6 +41,7 @@ func (d *deviceInterval) splitCompute() {
 		if w.alone {
 			w.sm = d.activity.Mean(gpu.SMActive)
 			w.tensor = d.activity.Mean(gpu.TensorActive)
+			w.flop = d.activity.Mean(gpu.FLOPUse)
 		}
 	}
 	d.addReportedCompute()

@@ -152,6 +152,7 @@ func (m *Meter) endInterval(now time.Time, table *allocation.Table, allocations 
 	m.nextHoldings()
 	if g.Read {
 		m.LastRecord = new(g)
+		m.LastRecord.Ended = nil
 	} else if m.WasRead {
 		m.CoveredUntil = now
 	}

@@ -29,6 +29,7 @@ type WorkloadTotals struct {
 	// Sharing is that of its last record.
 	Sharing Sharing `json:"sharing,omitzero"`
 
+	Life  Life  `json:"life"`
 	Usage Usage `json:"usage"`
 	// HeldByClock is the time held as the providers have shown it.
 	HeldByClock float64 `json:"held_by_clock_seconds,omitzero"`
@@ -45,18 +46,22 @@ func (m *Meter) recordWorkload(g *GPU, d *deviceInterval, w *workloadInterval) W
 	totals.Identity = totals.Identity.Complete(w.identity)
 	totals.Identity.ContainerID = cmp.Or(w.identity.ContainerID, totals.Identity.ContainerID)
 
+	totals.Life.addInterval(g.Time, d, w)
+
 	record := Workload{
-		Identity:  totals.Identity,
-		Instance:  w.instance,
-		Profile:   totals.Profile,
-		Start:     totals.Start,
-		Ended:     w.allocation == nil && !w.runsAtEnd(),
-		Memory:    w.memory,
-		Disputed:  w.disputed,
-		Compute:   w.compute,
-		SM:        w.sm,
-		Tensor:    w.tensor,
-		Processes: d.processRecords(w),
+		MemoryPeak: totals.Life.MemoryPeak,
+		Identity:   totals.Identity,
+		Instance:   w.instance,
+		Profile:    totals.Profile,
+		Start:      totals.Start,
+		Ended:      w.allocation == nil && !w.runsAtEnd(),
+		Memory:     w.memory,
+		Disputed:   w.disputed,
+		Compute:    w.compute,
+		SM:         w.sm,
+		Tensor:     w.tensor,
+		FLOP:       w.flop,
+		Processes:  d.processRecords(w),
 	}
 	d.describeAllocation(&record, w, totals)
 	record.Added = totals.add(m.usedInInterval(d, w), w.owner)
@@ -124,10 +129,14 @@ func (t *WorkloadTotals) shown(record *Workload, first bool) Usage {
 	})
 }
 
-func (m *Meter) forgetEndedWorkloads(now time.Time) {
+// forgetEndedWorkloads returns them, in a fixed order.
+func (m *Meter) forgetEndedWorkloads(now time.Time) []*WorkloadTotals {
+	ended := map[string]*WorkloadTotals{}
 	for key, totals := range m.Workloads {
 		if !totals.NeedsFinalRecord || now.Sub(totals.Seen) > forgetAfter {
+			ended[key] = totals
 			delete(m.Workloads, key)
 		}
 	}
+	return byKey(ended)
 }

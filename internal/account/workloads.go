@@ -38,7 +38,7 @@ type workloadInterval struct {
 	// unseen says that it may have had processes that were not seen.
 	unseen bool
 
-	memory, compute, sm, tensor gpu.Num
+	memory, compute, sm, tensor, flop gpu.Num
 	// disputed says that its virtualizer's figure for memory cannot be true.
 	disputed bool
 	// measured says that compute is part of the device's figure, not a provider's.
@@ -168,7 +168,7 @@ func (m *Meter) addWorkloads(g *GPU, table *allocation.Table, allocations []*all
 	if table.Doubtful {
 		g.doubtWhatIsFree()
 	}
-	m.forgetEndedWorkloads(g.Time)
+	g.Ended = m.forgetEndedWorkloads(g.Time)
 }
 
 // doubtWhatIsFree keeps the held share of only those devices that can have no further holder.

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/account"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/workload"
 )
 
-// Event is something that happened. It has one of Xid, SXid and Change.
+// Event is something that happened. It has one of Xid, SXid, Change and End.
 type Event struct {
 	Time time.Time
 	// Device is empty for an event of the node itself.
@@ -20,6 +21,14 @@ type Event struct {
 	Xid    *XidReport
 	SXid   *SXidReport
 	Change *HealthChange
+	End    *account.WorkloadTotals
+}
+
+func endEvents(device gpu.Device, ended []*account.WorkloadTotals) (events []Event) {
+	for _, w := range ended {
+		events = append(events, Event{Time: w.Life.Until, Device: device, End: w})
+	}
+	return events
 }
 
 // XidReport stands for one or more Xids of one code.

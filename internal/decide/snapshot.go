@@ -54,6 +54,8 @@ type Snapshot struct {
 	System       host.Usage
 	Summary      account.Summary
 	Bills        account.Bills
+	// Ends are the events of the workloads that have ended.
+	Ends []Event
 	// AwaitsNames says that a new pod is left out until its names can be read.
 	AwaitsNames bool
 	// Problems say what is missing, and why.
@@ -80,6 +82,7 @@ func (d *Decider) EndInterval(now time.Time, scrape *Scrape) *Snapshot {
 	records := state.Accounts.EndInterval(now, health, &table)
 	for i := range records {
 		nameUsers(&records[i], scrape.Users)
+		s.Ends = append(s.Ends, endEvents(records[i].Device, records[i].Ended)...)
 	}
 	if overflowed := state.Accounts.Tenants.Charge(now, records); overflowed {
 		table.Problems = append(table.Problems, tooManyTenants)

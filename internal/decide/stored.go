@@ -124,14 +124,22 @@ func ParseStored(data []byte) (*Stored, error) {
 	return &stored, nil
 }
 
-// Restore goes on from a stored state, before any other input.
-func (d *Decider) Restore(now time.Time, bootID string, stored *Stored, known *inventory.Inventory) {
+// Restore goes on from a stored state, before any other input. Its events are of the workloads that a reboot has ended.
+func (d *Decider) Restore(now time.Time, bootID string, stored *Stored, known *inventory.Inventory) []Event {
 	if now.Sub(stored.SavedAt).Abs() < BillsLast {
 		d.State.Accounts.Tenants = stored.Tenants
 	}
 	if stored.BootID == bootID {
 		d.restoreBoot(now, stored, known)
+		return nil
 	}
+	var events []Event
+	for i := range stored.GPUs {
+		if g := &stored.GPUs[i]; g.Meter != nil {
+			events = append(events, endEvents(g.Device, g.Meter.Workloads)...)
+		}
+	}
+	return events
 }
 
 // restoreBoot takes faults that have been announced already. A GPU that had none has no verdict until it answers.

@@ -104,7 +104,9 @@ func TestTenantsOutlastARebootAndWorkloadsDoNot(t *testing.T) {
 	require.NoError(t, err)
 	next := newNode()
 	next.second = n.second + 300
-	next.Restore(next.now(), "next boot", stored, inventory.New(inventory.Selection{}))
+	ends := next.Restore(next.now(), "next boot", stored, inventory.New(inventory.Selection{}))
+	require.Len(t, ends, 1)
+	assert.Equal(t, gpu.Some(20.0), ends[0].End.Usage.HeldSeconds)
 	next.poll(next.reading())
 	next.scrape()
 	assert.InDelta(t, 20+5, next.State.Accounts.Tenants[0].Held.Total.V, 1e-9, "what was held before, and what was used in the first reading")

@@ -627,6 +627,26 @@ func (ms *NvidiaGpuMigAllocationShareMetricConfig) Unmarshal(parser *confmap.Con
 	return nil
 }
 
+// NvidiaGpuMigFlopUtilizationMetricConfig provides config for the nvidia.gpu.mig.flop.utilization metric.
+type NvidiaGpuMigFlopUtilizationMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuMigFlopUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuMigMemoryLimitMetricConfig provides config for the nvidia.gpu.mig.memory.limit metric.
 type NvidiaGpuMigMemoryLimitMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1867,6 +1887,26 @@ func (ms *NvidiaGpuWorkloadEnergyMetricConfig) Unmarshal(parser *confmap.Conf) e
 	return nil
 }
 
+// NvidiaGpuWorkloadFlopUtilizationMetricConfig provides config for the nvidia.gpu.workload.flop.utilization metric.
+type NvidiaGpuWorkloadFlopUtilizationMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuWorkloadFlopUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
 // NvidiaGpuWorkloadInfoMetricConfig provides config for the nvidia.gpu.workload.info metric.
 type NvidiaGpuWorkloadInfoMetricConfig struct {
 	Enabled          bool `mapstructure:"enabled"`
@@ -1914,6 +1954,26 @@ type NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig struct {
 }
 
 func (ms *NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig) Unmarshal(parser *confmap.Conf) error {
+	if parser == nil {
+		return nil
+	}
+
+	err := parser.Unmarshal(ms)
+	if err != nil {
+		return err
+	}
+
+	ms.enabledSetByUser = parser.IsSet("enabled")
+	return nil
+}
+
+// NvidiaGpuWorkloadMemoryPeakMetricConfig provides config for the nvidia.gpu.workload.memory.peak metric.
+type NvidiaGpuWorkloadMemoryPeakMetricConfig struct {
+	Enabled          bool `mapstructure:"enabled"`
+	enabledSetByUser bool
+}
+
+func (ms *NvidiaGpuWorkloadMemoryPeakMetricConfig) Unmarshal(parser *confmap.Conf) error {
 	if parser == nil {
 		return nil
 	}
@@ -2420,6 +2480,7 @@ type MetricsConfig struct {
 	NvidiaGpuMemoryCopyUtilization           NvidiaGpuMemoryCopyUtilizationMetricConfig           `mapstructure:"nvidia.gpu.memory_copy.utilization"`
 	NvidiaGpuMemoryInterfaceUtilization      NvidiaGpuMemoryInterfaceUtilizationMetricConfig      `mapstructure:"nvidia.gpu.memory_interface.utilization"`
 	NvidiaGpuMigAllocationShare              NvidiaGpuMigAllocationShareMetricConfig              `mapstructure:"nvidia.gpu.mig.allocation.share"`
+	NvidiaGpuMigFlopUtilization              NvidiaGpuMigFlopUtilizationMetricConfig              `mapstructure:"nvidia.gpu.mig.flop.utilization"`
 	NvidiaGpuMigMemoryLimit                  NvidiaGpuMigMemoryLimitMetricConfig                  `mapstructure:"nvidia.gpu.mig.memory.limit"`
 	NvidiaGpuMigMemoryUsage                  NvidiaGpuMigMemoryUsageMetricConfig                  `mapstructure:"nvidia.gpu.mig.memory.usage"`
 	NvidiaGpuMigMemoryInterfaceUtilization   NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig   `mapstructure:"nvidia.gpu.mig.memory_interface.utilization"`
@@ -2482,9 +2543,11 @@ type MetricsConfig struct {
 	NvidiaGpuWorkloadComputeTime             NvidiaGpuWorkloadComputeTimeMetricConfig             `mapstructure:"nvidia.gpu.workload.compute.time"`
 	NvidiaGpuWorkloadComputeUtilization      NvidiaGpuWorkloadComputeUtilizationMetricConfig      `mapstructure:"nvidia.gpu.workload.compute.utilization"`
 	NvidiaGpuWorkloadEnergy                  NvidiaGpuWorkloadEnergyMetricConfig                  `mapstructure:"nvidia.gpu.workload.energy"`
+	NvidiaGpuWorkloadFlopUtilization         NvidiaGpuWorkloadFlopUtilizationMetricConfig         `mapstructure:"nvidia.gpu.workload.flop.utilization"`
 	NvidiaGpuWorkloadInfo                    NvidiaGpuWorkloadInfoMetricConfig                    `mapstructure:"nvidia.gpu.workload.info"`
 	NvidiaGpuWorkloadMemoryLimit             NvidiaGpuWorkloadMemoryLimitMetricConfig             `mapstructure:"nvidia.gpu.workload.memory.limit"`
 	NvidiaGpuWorkloadMemoryLimitUtilization  NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig  `mapstructure:"nvidia.gpu.workload.memory.limit_utilization"`
+	NvidiaGpuWorkloadMemoryPeak              NvidiaGpuWorkloadMemoryPeakMetricConfig              `mapstructure:"nvidia.gpu.workload.memory.peak"`
 	NvidiaGpuWorkloadMemoryUsage             NvidiaGpuWorkloadMemoryUsageMetricConfig             `mapstructure:"nvidia.gpu.workload.memory.usage"`
 	NvidiaGpuWorkloadSmUtilization           NvidiaGpuWorkloadSmUtilizationMetricConfig           `mapstructure:"nvidia.gpu.workload.sm.utilization"`
 	NvidiaGpuWorkloadTensorPipeUtilization   NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig   `mapstructure:"nvidia.gpu.workload.tensor_pipe.utilization"`
@@ -2603,6 +2666,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		NvidiaGpuMigAllocationShare: NvidiaGpuMigAllocationShareMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuMigFlopUtilization: NvidiaGpuMigFlopUtilizationMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuMigMemoryLimit: NvidiaGpuMigMemoryLimitMetricConfig{
@@ -2791,6 +2857,9 @@ func DefaultMetricsConfig() MetricsConfig {
 		NvidiaGpuWorkloadEnergy: NvidiaGpuWorkloadEnergyMetricConfig{
 			Enabled: true,
 		},
+		NvidiaGpuWorkloadFlopUtilization: NvidiaGpuWorkloadFlopUtilizationMetricConfig{
+			Enabled: true,
+		},
 		NvidiaGpuWorkloadInfo: NvidiaGpuWorkloadInfoMetricConfig{
 			Enabled: true,
 		},
@@ -2798,6 +2867,9 @@ func DefaultMetricsConfig() MetricsConfig {
 			Enabled: true,
 		},
 		NvidiaGpuWorkloadMemoryLimitUtilization: NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{
+			Enabled: true,
+		},
+		NvidiaGpuWorkloadMemoryPeak: NvidiaGpuWorkloadMemoryPeakMetricConfig{
 			Enabled: true,
 		},
 		NvidiaGpuWorkloadMemoryUsage: NvidiaGpuWorkloadMemoryUsageMetricConfig{
@@ -2895,6 +2967,7 @@ func (ec *EventConfig) Unmarshal(parser *confmap.Conf) error {
 type EventsConfig struct {
 	NvidiaGpuHealthChange EventConfig `mapstructure:"nvidia.gpu.health.change"`
 	NvidiaGpuSxid         EventConfig `mapstructure:"nvidia.gpu.sxid"`
+	NvidiaGpuWorkloadEnd  EventConfig `mapstructure:"nvidia.gpu.workload.end"`
 	NvidiaGpuXid          EventConfig `mapstructure:"nvidia.gpu.xid"`
 }
 
@@ -2904,6 +2977,9 @@ func DefaultEventsConfig() EventsConfig {
 			Enabled: true,
 		},
 		NvidiaGpuSxid: EventConfig{
+			Enabled: true,
+		},
+		NvidiaGpuWorkloadEnd: EventConfig{
 			Enabled: true,
 		},
 		NvidiaGpuXid: EventConfig{
@@ -2957,10 +3033,16 @@ type ResourceAttributesConfig struct {
 	HwVendor               ResourceAttributeConfig `mapstructure:"hw.vendor"`
 	K8sClusterName         ResourceAttributeConfig `mapstructure:"k8s.cluster.name"`
 	K8sContainerName       ResourceAttributeConfig `mapstructure:"k8s.container.name"`
+	K8sCronjobName         ResourceAttributeConfig `mapstructure:"k8s.cronjob.name"`
+	K8sDaemonsetName       ResourceAttributeConfig `mapstructure:"k8s.daemonset.name"`
+	K8sDeploymentName      ResourceAttributeConfig `mapstructure:"k8s.deployment.name"`
+	K8sJobName             ResourceAttributeConfig `mapstructure:"k8s.job.name"`
 	K8sNamespaceName       ResourceAttributeConfig `mapstructure:"k8s.namespace.name"`
 	K8sNodeName            ResourceAttributeConfig `mapstructure:"k8s.node.name"`
 	K8sPodName             ResourceAttributeConfig `mapstructure:"k8s.pod.name"`
 	K8sPodUID              ResourceAttributeConfig `mapstructure:"k8s.pod.uid"`
+	K8sReplicasetName      ResourceAttributeConfig `mapstructure:"k8s.replicaset.name"`
+	K8sStatefulsetName     ResourceAttributeConfig `mapstructure:"k8s.statefulset.name"`
 	NvidiaGpuArchitecture  ResourceAttributeConfig `mapstructure:"nvidia.gpu.architecture"`
 	NvidiaGpuIndex         ResourceAttributeConfig `mapstructure:"nvidia.gpu.index"`
 	NvidiaGpuJobID         ResourceAttributeConfig `mapstructure:"nvidia.gpu.job.id"`
@@ -3019,6 +3101,18 @@ func DefaultResourceAttributesConfig() ResourceAttributesConfig {
 		K8sContainerName: ResourceAttributeConfig{
 			Enabled: true,
 		},
+		K8sCronjobName: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		K8sDaemonsetName: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		K8sDeploymentName: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		K8sJobName: ResourceAttributeConfig{
+			Enabled: true,
+		},
 		K8sNamespaceName: ResourceAttributeConfig{
 			Enabled: true,
 		},
@@ -3029,6 +3123,12 @@ func DefaultResourceAttributesConfig() ResourceAttributesConfig {
 			Enabled: true,
 		},
 		K8sPodUID: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		K8sReplicasetName: ResourceAttributeConfig{
+			Enabled: true,
+		},
+		K8sStatefulsetName: ResourceAttributeConfig{
 			Enabled: true,
 		},
 		NvidiaGpuArchitecture: ResourceAttributeConfig{

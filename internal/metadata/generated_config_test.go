@@ -119,6 +119,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuMigAllocationShare: NvidiaGpuMigAllocationShareMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuMigFlopUtilization: NvidiaGpuMigFlopUtilizationMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuMigMemoryLimit: NvidiaGpuMigMemoryLimitMetricConfig{
 						Enabled: true,
 					},
@@ -305,6 +308,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuWorkloadEnergy: NvidiaGpuWorkloadEnergyMetricConfig{
 						Enabled: true,
 					},
+					NvidiaGpuWorkloadFlopUtilization: NvidiaGpuWorkloadFlopUtilizationMetricConfig{
+						Enabled: true,
+					},
 					NvidiaGpuWorkloadInfo: NvidiaGpuWorkloadInfoMetricConfig{
 						Enabled: true,
 					},
@@ -312,6 +318,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: true,
 					},
 					NvidiaGpuWorkloadMemoryLimitUtilization: NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{
+						Enabled: true,
+					},
+					NvidiaGpuWorkloadMemoryPeak: NvidiaGpuWorkloadMemoryPeakMetricConfig{
 						Enabled: true,
 					},
 					NvidiaGpuWorkloadMemoryUsage: NvidiaGpuWorkloadMemoryUsageMetricConfig{
@@ -395,10 +404,16 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					HwVendor:               ResourceAttributeConfig{Enabled: true},
 					K8sClusterName:         ResourceAttributeConfig{Enabled: true},
 					K8sContainerName:       ResourceAttributeConfig{Enabled: true},
+					K8sCronjobName:         ResourceAttributeConfig{Enabled: true},
+					K8sDaemonsetName:       ResourceAttributeConfig{Enabled: true},
+					K8sDeploymentName:      ResourceAttributeConfig{Enabled: true},
+					K8sJobName:             ResourceAttributeConfig{Enabled: true},
 					K8sNamespaceName:       ResourceAttributeConfig{Enabled: true},
 					K8sNodeName:            ResourceAttributeConfig{Enabled: true},
 					K8sPodName:             ResourceAttributeConfig{Enabled: true},
 					K8sPodUID:              ResourceAttributeConfig{Enabled: true},
+					K8sReplicasetName:      ResourceAttributeConfig{Enabled: true},
+					K8sStatefulsetName:     ResourceAttributeConfig{Enabled: true},
 					NvidiaGpuArchitecture:  ResourceAttributeConfig{Enabled: true},
 					NvidiaGpuIndex:         ResourceAttributeConfig{Enabled: true},
 					NvidiaGpuJobID:         ResourceAttributeConfig{Enabled: true},
@@ -523,6 +538,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuMigAllocationShare: NvidiaGpuMigAllocationShareMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuMigFlopUtilization: NvidiaGpuMigFlopUtilizationMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuMigMemoryLimit: NvidiaGpuMigMemoryLimitMetricConfig{
 						Enabled: false,
 					},
@@ -709,6 +727,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					NvidiaGpuWorkloadEnergy: NvidiaGpuWorkloadEnergyMetricConfig{
 						Enabled: false,
 					},
+					NvidiaGpuWorkloadFlopUtilization: NvidiaGpuWorkloadFlopUtilizationMetricConfig{
+						Enabled: false,
+					},
 					NvidiaGpuWorkloadInfo: NvidiaGpuWorkloadInfoMetricConfig{
 						Enabled: false,
 					},
@@ -716,6 +737,9 @@ func TestMetricsBuilderConfig(t *testing.T) {
 						Enabled: false,
 					},
 					NvidiaGpuWorkloadMemoryLimitUtilization: NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{
+						Enabled: false,
+					},
+					NvidiaGpuWorkloadMemoryPeak: NvidiaGpuWorkloadMemoryPeakMetricConfig{
 						Enabled: false,
 					},
 					NvidiaGpuWorkloadMemoryUsage: NvidiaGpuWorkloadMemoryUsageMetricConfig{
@@ -799,10 +823,16 @@ func TestMetricsBuilderConfig(t *testing.T) {
 					HwVendor:               ResourceAttributeConfig{Enabled: false},
 					K8sClusterName:         ResourceAttributeConfig{Enabled: false},
 					K8sContainerName:       ResourceAttributeConfig{Enabled: false},
+					K8sCronjobName:         ResourceAttributeConfig{Enabled: false},
+					K8sDaemonsetName:       ResourceAttributeConfig{Enabled: false},
+					K8sDeploymentName:      ResourceAttributeConfig{Enabled: false},
+					K8sJobName:             ResourceAttributeConfig{Enabled: false},
 					K8sNamespaceName:       ResourceAttributeConfig{Enabled: false},
 					K8sNodeName:            ResourceAttributeConfig{Enabled: false},
 					K8sPodName:             ResourceAttributeConfig{Enabled: false},
 					K8sPodUID:              ResourceAttributeConfig{Enabled: false},
+					K8sReplicasetName:      ResourceAttributeConfig{Enabled: false},
+					K8sStatefulsetName:     ResourceAttributeConfig{Enabled: false},
 					NvidiaGpuArchitecture:  ResourceAttributeConfig{Enabled: false},
 					NvidiaGpuIndex:         ResourceAttributeConfig{Enabled: false},
 					NvidiaGpuJobID:         ResourceAttributeConfig{Enabled: false},
@@ -834,7 +864,7 @@ func TestMetricsBuilderConfig(t *testing.T) {
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
 			cfg := loadMetricsBuilderConfig(t, tt.name)
-			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBar1LimitMetricConfig{}, NvidiaGpuBar1UsageMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuFlopUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuModulePowerMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeHealthIssueMetricConfig{}, NvidiaGpuNodeHealthStatusMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxWidthMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPcieThroughputMetricConfig{}, NvidiaGpuPerformanceStateMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmClockLimitMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTenantAllocationTimeMetricConfig{}, NvidiaGpuTenantComputeTimeMetricConfig{}, NvidiaGpuTenantEnergyMetricConfig{}, NvidiaGpuTenantUnmeasuredTimeMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleMaskMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuWorkloadUnmeasuredTimeMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, NvidiaGpuXidLastMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
+			diff := cmp.Diff(tt.want, cfg, cmpopts.IgnoreUnexported(GpuSchedulePolicyMetricConfig{}, HwEnergyMetricConfig{}, HwErrorsMetricConfig{}, HwFanSpeedRatioMetricConfig{}, HwGpuIoMetricConfig{}, HwGpuMemoryLimitMetricConfig{}, HwGpuMemoryUsageMetricConfig{}, HwGpuMemoryUtilizationMetricConfig{}, HwGpuUtilizationMetricConfig{}, HwPowerMetricConfig{}, HwStatusMetricConfig{}, HwTemperatureMetricConfig{}, NvidiaGpuAllocationShareMetricConfig{}, NvidiaGpuBar1LimitMetricConfig{}, NvidiaGpuBar1UsageMetricConfig{}, NvidiaGpuBusyTimeMetricConfig{}, NvidiaGpuC2cIoMetricConfig{}, NvidiaGpuCacheHitRatioMetricConfig{}, NvidiaGpuEngineUtilizationMetricConfig{}, NvidiaGpuFlopUtilizationMetricConfig{}, NvidiaGpuGraphicsEngineUtilizationMetricConfig{}, NvidiaGpuHealthIssueMetricConfig{}, NvidiaGpuInfoMetricConfig{}, NvidiaGpuMemoryClockMetricConfig{}, NvidiaGpuMemoryFreeMetricConfig{}, NvidiaGpuMemoryRemappedRowsMetricConfig{}, NvidiaGpuMemoryReservedMetricConfig{}, NvidiaGpuMemoryRetiredPagesMetricConfig{}, NvidiaGpuMemoryCopyUtilizationMetricConfig{}, NvidiaGpuMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigAllocationShareMetricConfig{}, NvidiaGpuMigFlopUtilizationMetricConfig{}, NvidiaGpuMigMemoryLimitMetricConfig{}, NvidiaGpuMigMemoryUsageMetricConfig{}, NvidiaGpuMigMemoryInterfaceUtilizationMetricConfig{}, NvidiaGpuMigPipeUtilizationMetricConfig{}, NvidiaGpuMigSmCountMetricConfig{}, NvidiaGpuMigSmOccupancyMetricConfig{}, NvidiaGpuMigSmUtilizationMetricConfig{}, NvidiaGpuMigTensorPipeUtilizationMetricConfig{}, NvidiaGpuModulePowerMetricConfig{}, NvidiaGpuNodeDeviceCountMetricConfig{}, NvidiaGpuNodeHealthIssueMetricConfig{}, NvidiaGpuNodeHealthStatusMetricConfig{}, NvidiaGpuNodeInfoMetricConfig{}, NvidiaGpuNodeMemoryFreeMetricConfig{}, NvidiaGpuNodeMemoryLimitMetricConfig{}, NvidiaGpuNodeMemoryUsageMetricConfig{}, NvidiaGpuNodeStatusMetricConfig{}, NvidiaGpuNodeUserDeviceCountMetricConfig{}, NvidiaGpuNodeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuComputeUtilizationMetricConfig{}, NvidiaGpuNodeXgpuCountMetricConfig{}, NvidiaGpuNodeXgpuMemoryLimitMetricConfig{}, NvidiaGpuNodeXgpuMemoryUsageMetricConfig{}, NvidiaGpuNodeXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuNodeXgpuPendingMetricConfig{}, NvidiaGpuNvlinkCountMetricConfig{}, NvidiaGpuNvlinkErrorsMetricConfig{}, NvidiaGpuNvlinkIoMetricConfig{}, NvidiaGpuNvlinkLinkIoMetricConfig{}, NvidiaGpuPcieLinkGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxGenerationMetricConfig{}, NvidiaGpuPcieLinkMaxWidthMetricConfig{}, NvidiaGpuPcieLinkWidthMetricConfig{}, NvidiaGpuPcieReplayMetricConfig{}, NvidiaGpuPcieThroughputMetricConfig{}, NvidiaGpuPerformanceStateMetricConfig{}, NvidiaGpuPipeUtilizationMetricConfig{}, NvidiaGpuPowerLimitMetricConfig{}, NvidiaGpuProcessComputeUtilizationMetricConfig{}, NvidiaGpuProcessMemoryUsageMetricConfig{}, NvidiaGpuSmClockMetricConfig{}, NvidiaGpuSmClockLimitMetricConfig{}, NvidiaGpuSmOccupancyMetricConfig{}, NvidiaGpuSmTimeMetricConfig{}, NvidiaGpuSmUtilizationMetricConfig{}, NvidiaGpuTemperatureHeadroomMetricConfig{}, NvidiaGpuTenantAllocationTimeMetricConfig{}, NvidiaGpuTenantComputeTimeMetricConfig{}, NvidiaGpuTenantEnergyMetricConfig{}, NvidiaGpuTenantUnmeasuredTimeMetricConfig{}, NvidiaGpuTensorPipeTimeMetricConfig{}, NvidiaGpuTensorPipeUtilizationMetricConfig{}, NvidiaGpuThrottleActiveMetricConfig{}, NvidiaGpuThrottleMaskMetricConfig{}, NvidiaGpuThrottleTimeMetricConfig{}, NvidiaGpuWorkloadAllocationShareMetricConfig{}, NvidiaGpuWorkloadAllocationTimeMetricConfig{}, NvidiaGpuWorkloadComputeLimitMetricConfig{}, NvidiaGpuWorkloadComputeLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadComputeTimeMetricConfig{}, NvidiaGpuWorkloadComputeUtilizationMetricConfig{}, NvidiaGpuWorkloadEnergyMetricConfig{}, NvidiaGpuWorkloadFlopUtilizationMetricConfig{}, NvidiaGpuWorkloadInfoMetricConfig{}, NvidiaGpuWorkloadMemoryLimitMetricConfig{}, NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig{}, NvidiaGpuWorkloadMemoryPeakMetricConfig{}, NvidiaGpuWorkloadMemoryUsageMetricConfig{}, NvidiaGpuWorkloadSmUtilizationMetricConfig{}, NvidiaGpuWorkloadTensorPipeUtilizationMetricConfig{}, NvidiaGpuWorkloadUnmeasuredTimeMetricConfig{}, NvidiaGpuXgpuComputeLimitMetricConfig{}, NvidiaGpuXgpuComputeUtilizationMetricConfig{}, NvidiaGpuXgpuCountMetricConfig{}, NvidiaGpuXgpuMemoryAllocationMetricConfig{}, NvidiaGpuXgpuMemoryLimitMetricConfig{}, NvidiaGpuXgpuMemoryUsageMetricConfig{}, NvidiaGpuXgpuMemoryUtilizationMetricConfig{}, NvidiaGpuXgpuPolicyMetricConfig{}, NvidiaGpuXidErrorsMetricConfig{}, NvidiaGpuXidLastMetricConfig{}, SystemCPULogicalCountMetricConfig{}, SystemCPUUtilizationMetricConfig{}, SystemMemoryLimitMetricConfig{}, SystemMemoryUsageMetricConfig{}, XgpuCorePercentageTotalMetricConfig{}, XgpuCorePercentageUsedMetricConfig{}, XgpuDeviceHealthMetricConfig{}, XgpuMemoryTotalMetricConfig{}, XgpuMemoryUsedMetricConfig{}, ResourceAttributeConfig{}))
 			require.Emptyf(t, diff, "Config mismatch (-expected +actual):\n%s", diff)
 		})
 	}
@@ -882,10 +912,16 @@ func TestResourceAttributesConfig(t *testing.T) {
 				HwVendor:               ResourceAttributeConfig{Enabled: true},
 				K8sClusterName:         ResourceAttributeConfig{Enabled: true},
 				K8sContainerName:       ResourceAttributeConfig{Enabled: true},
+				K8sCronjobName:         ResourceAttributeConfig{Enabled: true},
+				K8sDaemonsetName:       ResourceAttributeConfig{Enabled: true},
+				K8sDeploymentName:      ResourceAttributeConfig{Enabled: true},
+				K8sJobName:             ResourceAttributeConfig{Enabled: true},
 				K8sNamespaceName:       ResourceAttributeConfig{Enabled: true},
 				K8sNodeName:            ResourceAttributeConfig{Enabled: true},
 				K8sPodName:             ResourceAttributeConfig{Enabled: true},
 				K8sPodUID:              ResourceAttributeConfig{Enabled: true},
+				K8sReplicasetName:      ResourceAttributeConfig{Enabled: true},
+				K8sStatefulsetName:     ResourceAttributeConfig{Enabled: true},
 				NvidiaGpuArchitecture:  ResourceAttributeConfig{Enabled: true},
 				NvidiaGpuIndex:         ResourceAttributeConfig{Enabled: true},
 				NvidiaGpuJobID:         ResourceAttributeConfig{Enabled: true},
@@ -925,10 +961,16 @@ func TestResourceAttributesConfig(t *testing.T) {
 				HwVendor:               ResourceAttributeConfig{Enabled: false},
 				K8sClusterName:         ResourceAttributeConfig{Enabled: false},
 				K8sContainerName:       ResourceAttributeConfig{Enabled: false},
+				K8sCronjobName:         ResourceAttributeConfig{Enabled: false},
+				K8sDaemonsetName:       ResourceAttributeConfig{Enabled: false},
+				K8sDeploymentName:      ResourceAttributeConfig{Enabled: false},
+				K8sJobName:             ResourceAttributeConfig{Enabled: false},
 				K8sNamespaceName:       ResourceAttributeConfig{Enabled: false},
 				K8sNodeName:            ResourceAttributeConfig{Enabled: false},
 				K8sPodName:             ResourceAttributeConfig{Enabled: false},
 				K8sPodUID:              ResourceAttributeConfig{Enabled: false},
+				K8sReplicasetName:      ResourceAttributeConfig{Enabled: false},
+				K8sStatefulsetName:     ResourceAttributeConfig{Enabled: false},
 				NvidiaGpuArchitecture:  ResourceAttributeConfig{Enabled: false},
 				NvidiaGpuIndex:         ResourceAttributeConfig{Enabled: false},
 				NvidiaGpuJobID:         ResourceAttributeConfig{Enabled: false},

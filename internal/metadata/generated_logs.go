@@ -40,6 +40,54 @@ func WithNvidiaGpuMigInstanceIDEventAttribute(nvidiaGpuMigInstanceIDAttributeVal
 	})
 }
 
+func WithNvidiaGpuWorkloadAllocationTimeEventAttribute(nvidiaGpuWorkloadAllocationTimeAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.allocation.time", nvidiaGpuWorkloadAllocationTimeAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadComputeTimeEventAttribute(nvidiaGpuWorkloadComputeTimeAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.compute.time", nvidiaGpuWorkloadComputeTimeAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadEnergyEventAttribute(nvidiaGpuWorkloadEnergyAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.energy", nvidiaGpuWorkloadEnergyAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadFlopUtilizationEventAttribute(nvidiaGpuWorkloadFlopUtilizationAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.flop.utilization", nvidiaGpuWorkloadFlopUtilizationAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadMemoryPeakEventAttribute(nvidiaGpuWorkloadMemoryPeakAttributeValue int64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutInt("nvidia.gpu.workload.memory.peak", nvidiaGpuWorkloadMemoryPeakAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadSmUtilizationEventAttribute(nvidiaGpuWorkloadSmUtilizationAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.sm.utilization", nvidiaGpuWorkloadSmUtilizationAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadTensorPipeUtilizationEventAttribute(nvidiaGpuWorkloadTensorPipeUtilizationAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.tensor_pipe.utilization", nvidiaGpuWorkloadTensorPipeUtilizationAttributeValue)
+	})
+}
+
+func WithNvidiaGpuWorkloadUnmeasuredTimeEventAttribute(nvidiaGpuWorkloadUnmeasuredTimeAttributeValue float64) EventAttributeOption {
+	return eventAttributeOptionFunc(func(dp plog.LogRecord) {
+		dp.Attributes().PutDouble("nvidia.gpu.workload.unmeasured.time", nvidiaGpuWorkloadUnmeasuredTimeAttributeValue)
+	})
+}
+
 type eventNvidiaGpuHealthChange struct {
 	data   plog.LogRecordSlice // data buffer for generated log records.
 	config EventConfig         // event config provided by user.
@@ -117,6 +165,46 @@ func newEventNvidiaGpuSxid(cfg EventConfig) eventNvidiaGpuSxid {
 	return e
 }
 
+type eventNvidiaGpuWorkloadEnd struct {
+	data   plog.LogRecordSlice // data buffer for generated log records.
+	config EventConfig         // event config provided by user.
+}
+
+func (e *eventNvidiaGpuWorkloadEnd) recordEvent(ctx context.Context, timestamp pcommon.Timestamp, logRecordUIDAttributeValue string, nvidiaGpuWorkloadDurationAttributeValue float64, options ...EventAttributeOption) {
+	if !e.config.Enabled {
+		return
+	}
+	dp := e.data.AppendEmpty()
+	dp.SetEventName("nvidia.gpu.workload.end")
+	dp.SetTimestamp(timestamp)
+
+	if span := trace.SpanContextFromContext(ctx); span.IsValid() {
+		dp.SetTraceID(pcommon.TraceID(span.TraceID()))
+		dp.SetSpanID(pcommon.SpanID(span.SpanID()))
+	}
+	dp.Attributes().PutStr("log.record.uid", logRecordUIDAttributeValue)
+	dp.Attributes().PutDouble("nvidia.gpu.workload.duration", nvidiaGpuWorkloadDurationAttributeValue)
+
+	for _, op := range options {
+		op.apply(dp)
+	}
+}
+
+// emit appends recorded event data to a events slice and prepares it for recording another set of log records.
+func (e *eventNvidiaGpuWorkloadEnd) emit(lrs plog.LogRecordSlice) {
+	if e.config.Enabled && e.data.Len() > 0 {
+		e.data.MoveAndAppendTo(lrs)
+	}
+}
+
+func newEventNvidiaGpuWorkloadEnd(cfg EventConfig) eventNvidiaGpuWorkloadEnd {
+	e := eventNvidiaGpuWorkloadEnd{config: cfg}
+	if cfg.Enabled {
+		e.data = plog.NewLogRecordSlice()
+	}
+	return e
+}
+
 type eventNvidiaGpuXid struct {
 	data   plog.LogRecordSlice // data buffer for generated log records.
 	config EventConfig         // event config provided by user.
@@ -169,6 +257,7 @@ type LogsBuilder struct {
 	resourceAttributeExcludeFilter map[string]filter.Filter
 	eventNvidiaGpuHealthChange     eventNvidiaGpuHealthChange
 	eventNvidiaGpuSxid             eventNvidiaGpuSxid
+	eventNvidiaGpuWorkloadEnd      eventNvidiaGpuWorkloadEnd
 	eventNvidiaGpuXid              eventNvidiaGpuXid
 }
 
@@ -185,6 +274,7 @@ func NewLogsBuilder(lbc LogsBuilderConfig, settings receiver.Settings) *LogsBuil
 		buildInfo:                      settings.BuildInfo,
 		eventNvidiaGpuHealthChange:     newEventNvidiaGpuHealthChange(lbc.Events.NvidiaGpuHealthChange),
 		eventNvidiaGpuSxid:             newEventNvidiaGpuSxid(lbc.Events.NvidiaGpuSxid),
+		eventNvidiaGpuWorkloadEnd:      newEventNvidiaGpuWorkloadEnd(lbc.Events.NvidiaGpuWorkloadEnd),
 		eventNvidiaGpuXid:              newEventNvidiaGpuXid(lbc.Events.NvidiaGpuXid),
 		resourceAttributeIncludeFilter: make(map[string]filter.Filter),
 		resourceAttributeExcludeFilter: make(map[string]filter.Filter),
@@ -249,6 +339,30 @@ func NewLogsBuilder(lbc LogsBuilderConfig, settings receiver.Settings) *LogsBuil
 	if lbc.ResourceAttributes.K8sContainerName.EventsExclude != nil {
 		lb.resourceAttributeExcludeFilter["k8s.container.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sContainerName.EventsExclude)
 	}
+	if lbc.ResourceAttributes.K8sCronjobName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["k8s.cronjob.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sCronjobName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.K8sCronjobName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["k8s.cronjob.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sCronjobName.EventsExclude)
+	}
+	if lbc.ResourceAttributes.K8sDaemonsetName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["k8s.daemonset.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sDaemonsetName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.K8sDaemonsetName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["k8s.daemonset.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sDaemonsetName.EventsExclude)
+	}
+	if lbc.ResourceAttributes.K8sDeploymentName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["k8s.deployment.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sDeploymentName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.K8sDeploymentName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["k8s.deployment.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sDeploymentName.EventsExclude)
+	}
+	if lbc.ResourceAttributes.K8sJobName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["k8s.job.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sJobName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.K8sJobName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["k8s.job.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sJobName.EventsExclude)
+	}
 	if lbc.ResourceAttributes.K8sNamespaceName.EventsInclude != nil {
 		lb.resourceAttributeIncludeFilter["k8s.namespace.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sNamespaceName.EventsInclude)
 	}
@@ -272,6 +386,18 @@ func NewLogsBuilder(lbc LogsBuilderConfig, settings receiver.Settings) *LogsBuil
 	}
 	if lbc.ResourceAttributes.K8sPodUID.EventsExclude != nil {
 		lb.resourceAttributeExcludeFilter["k8s.pod.uid"] = filter.CreateFilter(lbc.ResourceAttributes.K8sPodUID.EventsExclude)
+	}
+	if lbc.ResourceAttributes.K8sReplicasetName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["k8s.replicaset.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sReplicasetName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.K8sReplicasetName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["k8s.replicaset.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sReplicasetName.EventsExclude)
+	}
+	if lbc.ResourceAttributes.K8sStatefulsetName.EventsInclude != nil {
+		lb.resourceAttributeIncludeFilter["k8s.statefulset.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sStatefulsetName.EventsInclude)
+	}
+	if lbc.ResourceAttributes.K8sStatefulsetName.EventsExclude != nil {
+		lb.resourceAttributeExcludeFilter["k8s.statefulset.name"] = filter.CreateFilter(lbc.ResourceAttributes.K8sStatefulsetName.EventsExclude)
 	}
 	if lbc.ResourceAttributes.NvidiaGpuArchitecture.EventsInclude != nil {
 		lb.resourceAttributeIncludeFilter["nvidia.gpu.architecture"] = filter.CreateFilter(lbc.ResourceAttributes.NvidiaGpuArchitecture.EventsInclude)
@@ -462,6 +588,7 @@ func (lb *LogsBuilder) EmitForResource(options ...ResourceLogsOption) {
 	ils.Scope().SetVersion(lb.buildInfo.Version)
 	lb.eventNvidiaGpuHealthChange.emit(ils.LogRecords())
 	lb.eventNvidiaGpuSxid.emit(ils.LogRecords())
+	lb.eventNvidiaGpuWorkloadEnd.emit(ils.LogRecords())
 	lb.eventNvidiaGpuXid.emit(ils.LogRecords())
 
 	for _, op := range options {
@@ -507,6 +634,11 @@ func (lb *LogsBuilder) RecordNvidiaGpuHealthChangeEvent(ctx context.Context, tim
 // RecordNvidiaGpuSxidEvent adds a log record of nvidia.gpu.sxid event.
 func (lb *LogsBuilder) RecordNvidiaGpuSxidEvent(ctx context.Context, timestamp pcommon.Timestamp, nvidiaGpuSwitchAddressAttributeValue string, nvidiaGpuSxidCodeAttributeValue int64, nvidiaGpuSxidCountAttributeValue int64) {
 	lb.eventNvidiaGpuSxid.recordEvent(ctx, timestamp, nvidiaGpuSwitchAddressAttributeValue, nvidiaGpuSxidCodeAttributeValue, nvidiaGpuSxidCountAttributeValue)
+}
+
+// RecordNvidiaGpuWorkloadEndEvent adds a log record of nvidia.gpu.workload.end event.
+func (lb *LogsBuilder) RecordNvidiaGpuWorkloadEndEvent(ctx context.Context, timestamp pcommon.Timestamp, logRecordUIDAttributeValue string, nvidiaGpuWorkloadDurationAttributeValue float64, options ...EventAttributeOption) {
+	lb.eventNvidiaGpuWorkloadEnd.recordEvent(ctx, timestamp, logRecordUIDAttributeValue, nvidiaGpuWorkloadDurationAttributeValue, options...)
 }
 
 // RecordNvidiaGpuXidEvent adds a log record of nvidia.gpu.xid event.

@@ -628,6 +628,9 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuMigAllocationShare: metricInfo{
 		Name: "nvidia.gpu.mig.allocation.share",
 	},
+	NvidiaGpuMigFlopUtilization: metricInfo{
+		Name: "nvidia.gpu.mig.flop.utilization",
+	},
 	NvidiaGpuMigMemoryLimit: metricInfo{
 		Name: "nvidia.gpu.mig.memory.limit",
 	},
@@ -831,15 +834,21 @@ var MetricsInfo = metricsInfo{
 	NvidiaGpuWorkloadEnergy: metricInfo{
 		Name: "nvidia.gpu.workload.energy",
 	},
+	NvidiaGpuWorkloadFlopUtilization: metricInfo{
+		Name: "nvidia.gpu.workload.flop.utilization",
+	},
 	NvidiaGpuWorkloadInfo: metricInfo{
 		Name:       "nvidia.gpu.workload.info",
-		Attributes: []string{"container.id", "nvidia.gpu.sharing.mode", "nvidia.gpu.sharing.provider"},
+		Attributes: []string{"container.id", "nvidia.gpu.job.kind", "nvidia.gpu.sharing.mode", "nvidia.gpu.sharing.provider"},
 	},
 	NvidiaGpuWorkloadMemoryLimit: metricInfo{
 		Name: "nvidia.gpu.workload.memory.limit",
 	},
 	NvidiaGpuWorkloadMemoryLimitUtilization: metricInfo{
 		Name: "nvidia.gpu.workload.memory.limit_utilization",
+	},
+	NvidiaGpuWorkloadMemoryPeak: metricInfo{
+		Name: "nvidia.gpu.workload.memory.peak",
 	},
 	NvidiaGpuWorkloadMemoryUsage: metricInfo{
 		Name: "nvidia.gpu.workload.memory.usage",
@@ -948,6 +957,7 @@ type metricsInfo struct {
 	NvidiaGpuMemoryCopyUtilization           metricInfo
 	NvidiaGpuMemoryInterfaceUtilization      metricInfo
 	NvidiaGpuMigAllocationShare              metricInfo
+	NvidiaGpuMigFlopUtilization              metricInfo
 	NvidiaGpuMigMemoryLimit                  metricInfo
 	NvidiaGpuMigMemoryUsage                  metricInfo
 	NvidiaGpuMigMemoryInterfaceUtilization   metricInfo
@@ -1010,9 +1020,11 @@ type metricsInfo struct {
 	NvidiaGpuWorkloadComputeTime             metricInfo
 	NvidiaGpuWorkloadComputeUtilization      metricInfo
 	NvidiaGpuWorkloadEnergy                  metricInfo
+	NvidiaGpuWorkloadFlopUtilization         metricInfo
 	NvidiaGpuWorkloadInfo                    metricInfo
 	NvidiaGpuWorkloadMemoryLimit             metricInfo
 	NvidiaGpuWorkloadMemoryLimitUtilization  metricInfo
+	NvidiaGpuWorkloadMemoryPeak              metricInfo
 	NvidiaGpuWorkloadMemoryUsage             metricInfo
 	NvidiaGpuWorkloadSmUtilization           metricInfo
 	NvidiaGpuWorkloadTensorPipeUtilization   metricInfo
@@ -1080,6 +1092,12 @@ func WithK8sNamespaceNameMetricAttribute(k8sNamespaceNameAttributeValue string) 
 func WithNvidiaGpuHealthReasonMetricAttribute(nvidiaGpuHealthReasonAttributeValue string) MetricAttributeOption {
 	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
 		dp.Attributes().PutStr("nvidia.gpu.health.reason", nvidiaGpuHealthReasonAttributeValue)
+	})
+}
+
+func WithNvidiaGpuJobKindMetricAttribute(nvidiaGpuJobKindAttributeValue string) MetricAttributeOption {
+	return metricAttributeOptionFunc(func(dp pmetric.NumberDataPoint) {
+		dp.Attributes().PutStr("nvidia.gpu.job.kind", nvidiaGpuJobKindAttributeValue)
 	})
 }
 
@@ -2720,6 +2738,56 @@ func (m *metricNvidiaGpuMigAllocationShare) emit(metrics pmetric.MetricSlice) {
 
 func newMetricNvidiaGpuMigAllocationShare(cfg NvidiaGpuMigAllocationShareMetricConfig) metricNvidiaGpuMigAllocationShare {
 	m := metricNvidiaGpuMigAllocationShare{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuMigFlopUtilization struct {
+	data     pmetric.Metric                          // data buffer for generated metric.
+	config   NvidiaGpuMigFlopUtilizationMetricConfig // metric config provided by user.
+	capacity int                                     // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.mig.flop.utilization metric with initial data.
+func (m *metricNvidiaGpuMigFlopUtilization) init() {
+	m.data.SetName("nvidia.gpu.mig.flop.utilization")
+	m.data.SetDescription("The MIG instance's tensor utilization times the SM clock's share of its limit. It is not MFU. Needs GPM.")
+	m.data.SetUnit("1")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuMigFlopUtilization) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuMigFlopUtilization) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuMigFlopUtilization) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuMigFlopUtilization(cfg NvidiaGpuMigFlopUtilizationMetricConfig) metricNvidiaGpuMigFlopUtilization {
+	m := metricNvidiaGpuMigFlopUtilization{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -5948,6 +6016,56 @@ func newMetricNvidiaGpuWorkloadEnergy(cfg NvidiaGpuWorkloadEnergyMetricConfig) m
 	return m
 }
 
+type metricNvidiaGpuWorkloadFlopUtilization struct {
+	data     pmetric.Metric                               // data buffer for generated metric.
+	config   NvidiaGpuWorkloadFlopUtilizationMetricConfig // metric config provided by user.
+	capacity int                                          // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.workload.flop.utilization metric with initial data.
+func (m *metricNvidiaGpuWorkloadFlopUtilization) init() {
+	m.data.SetName("nvidia.gpu.workload.flop.utilization")
+	m.data.SetDescription("FLOP utilization of the GPU or MIG instance, where the workload is alone there. It is not MFU. Needs GPM.")
+	m.data.SetUnit("1")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuWorkloadFlopUtilization) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val float64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetDoubleValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuWorkloadFlopUtilization) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuWorkloadFlopUtilization) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuWorkloadFlopUtilization(cfg NvidiaGpuWorkloadFlopUtilizationMetricConfig) metricNvidiaGpuWorkloadFlopUtilization {
+	m := metricNvidiaGpuWorkloadFlopUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
 type metricNvidiaGpuWorkloadInfo struct {
 	data     pmetric.Metric                    // data buffer for generated metric.
 	config   NvidiaGpuWorkloadInfoMetricConfig // metric config provided by user.
@@ -6096,6 +6214,56 @@ func (m *metricNvidiaGpuWorkloadMemoryLimitUtilization) emit(metrics pmetric.Met
 
 func newMetricNvidiaGpuWorkloadMemoryLimitUtilization(cfg NvidiaGpuWorkloadMemoryLimitUtilizationMetricConfig) metricNvidiaGpuWorkloadMemoryLimitUtilization {
 	m := metricNvidiaGpuWorkloadMemoryLimitUtilization{config: cfg}
+
+	if cfg.Enabled {
+		m.data = pmetric.NewMetric()
+		m.init()
+	}
+	return m
+}
+
+type metricNvidiaGpuWorkloadMemoryPeak struct {
+	data     pmetric.Metric                          // data buffer for generated metric.
+	config   NvidiaGpuWorkloadMemoryPeakMetricConfig // metric config provided by user.
+	capacity int                                     // max observed number of data points added to the metric.
+}
+
+// init fills nvidia.gpu.workload.memory.peak metric with initial data.
+func (m *metricNvidiaGpuWorkloadMemoryPeak) init() {
+	m.data.SetName("nvidia.gpu.workload.memory.peak")
+	m.data.SetDescription("The most memory that the workload has been seen to have, since it began.")
+	m.data.SetUnit("By")
+	m.data.SetEmptyGauge()
+}
+
+func (m *metricNvidiaGpuWorkloadMemoryPeak) recordDataPoint(start pcommon.Timestamp, ts pcommon.Timestamp, val int64) {
+	if !m.config.Enabled {
+		return
+	}
+	dp := m.data.Gauge().DataPoints().AppendEmpty()
+	dp.SetStartTimestamp(start)
+	dp.SetTimestamp(ts)
+	dp.SetIntValue(val)
+}
+
+// updateCapacity saves max length of data point slices that will be used for the slice capacity.
+func (m *metricNvidiaGpuWorkloadMemoryPeak) updateCapacity() {
+	if m.data.Gauge().DataPoints().Len() > m.capacity {
+		m.capacity = m.data.Gauge().DataPoints().Len()
+	}
+}
+
+// emit appends recorded metric data to a metrics slice and prepares it for recording another set of data points.
+func (m *metricNvidiaGpuWorkloadMemoryPeak) emit(metrics pmetric.MetricSlice) {
+	if m.config.Enabled && m.data.Gauge().DataPoints().Len() > 0 {
+		m.updateCapacity()
+		m.data.MoveTo(metrics.AppendEmpty())
+		m.init()
+	}
+}
+
+func newMetricNvidiaGpuWorkloadMemoryPeak(cfg NvidiaGpuWorkloadMemoryPeakMetricConfig) metricNvidiaGpuWorkloadMemoryPeak {
+	m := metricNvidiaGpuWorkloadMemoryPeak{config: cfg}
 
 	if cfg.Enabled {
 		m.data = pmetric.NewMetric()
@@ -7323,6 +7491,7 @@ type MetricsBuilder struct {
 	metricNvidiaGpuMemoryCopyUtilization           metricNvidiaGpuMemoryCopyUtilization
 	metricNvidiaGpuMemoryInterfaceUtilization      metricNvidiaGpuMemoryInterfaceUtilization
 	metricNvidiaGpuMigAllocationShare              metricNvidiaGpuMigAllocationShare
+	metricNvidiaGpuMigFlopUtilization              metricNvidiaGpuMigFlopUtilization
 	metricNvidiaGpuMigMemoryLimit                  metricNvidiaGpuMigMemoryLimit
 	metricNvidiaGpuMigMemoryUsage                  metricNvidiaGpuMigMemoryUsage
 	metricNvidiaGpuMigMemoryInterfaceUtilization   metricNvidiaGpuMigMemoryInterfaceUtilization
@@ -7385,9 +7554,11 @@ type MetricsBuilder struct {
 	metricNvidiaGpuWorkloadComputeTime             metricNvidiaGpuWorkloadComputeTime
 	metricNvidiaGpuWorkloadComputeUtilization      metricNvidiaGpuWorkloadComputeUtilization
 	metricNvidiaGpuWorkloadEnergy                  metricNvidiaGpuWorkloadEnergy
+	metricNvidiaGpuWorkloadFlopUtilization         metricNvidiaGpuWorkloadFlopUtilization
 	metricNvidiaGpuWorkloadInfo                    metricNvidiaGpuWorkloadInfo
 	metricNvidiaGpuWorkloadMemoryLimit             metricNvidiaGpuWorkloadMemoryLimit
 	metricNvidiaGpuWorkloadMemoryLimitUtilization  metricNvidiaGpuWorkloadMemoryLimitUtilization
+	metricNvidiaGpuWorkloadMemoryPeak              metricNvidiaGpuWorkloadMemoryPeak
 	metricNvidiaGpuWorkloadMemoryUsage             metricNvidiaGpuWorkloadMemoryUsage
 	metricNvidiaGpuWorkloadSmUtilization           metricNvidiaGpuWorkloadSmUtilization
 	metricNvidiaGpuWorkloadTensorPipeUtilization   metricNvidiaGpuWorkloadTensorPipeUtilization
@@ -7467,6 +7638,7 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuMemoryCopyUtilization:           newMetricNvidiaGpuMemoryCopyUtilization(mbc.Metrics.NvidiaGpuMemoryCopyUtilization),
 		metricNvidiaGpuMemoryInterfaceUtilization:      newMetricNvidiaGpuMemoryInterfaceUtilization(mbc.Metrics.NvidiaGpuMemoryInterfaceUtilization),
 		metricNvidiaGpuMigAllocationShare:              newMetricNvidiaGpuMigAllocationShare(mbc.Metrics.NvidiaGpuMigAllocationShare),
+		metricNvidiaGpuMigFlopUtilization:              newMetricNvidiaGpuMigFlopUtilization(mbc.Metrics.NvidiaGpuMigFlopUtilization),
 		metricNvidiaGpuMigMemoryLimit:                  newMetricNvidiaGpuMigMemoryLimit(mbc.Metrics.NvidiaGpuMigMemoryLimit),
 		metricNvidiaGpuMigMemoryUsage:                  newMetricNvidiaGpuMigMemoryUsage(mbc.Metrics.NvidiaGpuMigMemoryUsage),
 		metricNvidiaGpuMigMemoryInterfaceUtilization:   newMetricNvidiaGpuMigMemoryInterfaceUtilization(mbc.Metrics.NvidiaGpuMigMemoryInterfaceUtilization),
@@ -7529,9 +7701,11 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 		metricNvidiaGpuWorkloadComputeTime:             newMetricNvidiaGpuWorkloadComputeTime(mbc.Metrics.NvidiaGpuWorkloadComputeTime),
 		metricNvidiaGpuWorkloadComputeUtilization:      newMetricNvidiaGpuWorkloadComputeUtilization(mbc.Metrics.NvidiaGpuWorkloadComputeUtilization),
 		metricNvidiaGpuWorkloadEnergy:                  newMetricNvidiaGpuWorkloadEnergy(mbc.Metrics.NvidiaGpuWorkloadEnergy),
+		metricNvidiaGpuWorkloadFlopUtilization:         newMetricNvidiaGpuWorkloadFlopUtilization(mbc.Metrics.NvidiaGpuWorkloadFlopUtilization),
 		metricNvidiaGpuWorkloadInfo:                    newMetricNvidiaGpuWorkloadInfo(mbc.Metrics.NvidiaGpuWorkloadInfo),
 		metricNvidiaGpuWorkloadMemoryLimit:             newMetricNvidiaGpuWorkloadMemoryLimit(mbc.Metrics.NvidiaGpuWorkloadMemoryLimit),
 		metricNvidiaGpuWorkloadMemoryLimitUtilization:  newMetricNvidiaGpuWorkloadMemoryLimitUtilization(mbc.Metrics.NvidiaGpuWorkloadMemoryLimitUtilization),
+		metricNvidiaGpuWorkloadMemoryPeak:              newMetricNvidiaGpuWorkloadMemoryPeak(mbc.Metrics.NvidiaGpuWorkloadMemoryPeak),
 		metricNvidiaGpuWorkloadMemoryUsage:             newMetricNvidiaGpuWorkloadMemoryUsage(mbc.Metrics.NvidiaGpuWorkloadMemoryUsage),
 		metricNvidiaGpuWorkloadSmUtilization:           newMetricNvidiaGpuWorkloadSmUtilization(mbc.Metrics.NvidiaGpuWorkloadSmUtilization),
 		metricNvidiaGpuWorkloadTensorPipeUtilization:   newMetricNvidiaGpuWorkloadTensorPipeUtilization(mbc.Metrics.NvidiaGpuWorkloadTensorPipeUtilization),
@@ -7618,6 +7792,30 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 	if mbc.ResourceAttributes.K8sContainerName.MetricsExclude != nil {
 		mb.resourceAttributeExcludeFilter["k8s.container.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sContainerName.MetricsExclude)
 	}
+	if mbc.ResourceAttributes.K8sCronjobName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["k8s.cronjob.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sCronjobName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.K8sCronjobName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["k8s.cronjob.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sCronjobName.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.K8sDaemonsetName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["k8s.daemonset.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sDaemonsetName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.K8sDaemonsetName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["k8s.daemonset.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sDaemonsetName.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.K8sDeploymentName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["k8s.deployment.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sDeploymentName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.K8sDeploymentName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["k8s.deployment.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sDeploymentName.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.K8sJobName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["k8s.job.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sJobName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.K8sJobName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["k8s.job.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sJobName.MetricsExclude)
+	}
 	if mbc.ResourceAttributes.K8sNamespaceName.MetricsInclude != nil {
 		mb.resourceAttributeIncludeFilter["k8s.namespace.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sNamespaceName.MetricsInclude)
 	}
@@ -7641,6 +7839,18 @@ func NewMetricsBuilder(mbc MetricsBuilderConfig, settings receiver.Settings, opt
 	}
 	if mbc.ResourceAttributes.K8sPodUID.MetricsExclude != nil {
 		mb.resourceAttributeExcludeFilter["k8s.pod.uid"] = filter.CreateFilter(mbc.ResourceAttributes.K8sPodUID.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.K8sReplicasetName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["k8s.replicaset.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sReplicasetName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.K8sReplicasetName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["k8s.replicaset.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sReplicasetName.MetricsExclude)
+	}
+	if mbc.ResourceAttributes.K8sStatefulsetName.MetricsInclude != nil {
+		mb.resourceAttributeIncludeFilter["k8s.statefulset.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sStatefulsetName.MetricsInclude)
+	}
+	if mbc.ResourceAttributes.K8sStatefulsetName.MetricsExclude != nil {
+		mb.resourceAttributeExcludeFilter["k8s.statefulset.name"] = filter.CreateFilter(mbc.ResourceAttributes.K8sStatefulsetName.MetricsExclude)
 	}
 	if mbc.ResourceAttributes.NvidiaGpuArchitecture.MetricsInclude != nil {
 		mb.resourceAttributeIncludeFilter["nvidia.gpu.architecture"] = filter.CreateFilter(mbc.ResourceAttributes.NvidiaGpuArchitecture.MetricsInclude)
@@ -7886,6 +8096,7 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuMemoryCopyUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuMemoryInterfaceUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuMigAllocationShare.emit(ils.Metrics())
+	mb.metricNvidiaGpuMigFlopUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuMigMemoryLimit.emit(ils.Metrics())
 	mb.metricNvidiaGpuMigMemoryUsage.emit(ils.Metrics())
 	mb.metricNvidiaGpuMigMemoryInterfaceUtilization.emit(ils.Metrics())
@@ -7948,9 +8159,11 @@ func (mb *MetricsBuilder) EmitForResource(options ...ResourceMetricsOption) {
 	mb.metricNvidiaGpuWorkloadComputeTime.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadComputeUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadEnergy.emit(ils.Metrics())
+	mb.metricNvidiaGpuWorkloadFlopUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadInfo.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadMemoryLimit.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadMemoryLimitUtilization.emit(ils.Metrics())
+	mb.metricNvidiaGpuWorkloadMemoryPeak.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadMemoryUsage.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadSmUtilization.emit(ils.Metrics())
 	mb.metricNvidiaGpuWorkloadTensorPipeUtilization.emit(ils.Metrics())
@@ -8158,6 +8371,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuMemoryInterfaceUtilizationDataPoint(ts 
 // RecordNvidiaGpuMigAllocationShareDataPoint adds a data point to nvidia.gpu.mig.allocation.share metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuMigAllocationShareDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuMigAllocationShare.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuMigFlopUtilizationDataPoint adds a data point to nvidia.gpu.mig.flop.utilization metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuMigFlopUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
+	mb.metricNvidiaGpuMigFlopUtilization.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuMigMemoryLimitDataPoint adds a data point to nvidia.gpu.mig.memory.limit metric.
@@ -8470,6 +8688,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadEnergyDataPoint(ts pcommon.Time
 	mb.metricNvidiaGpuWorkloadEnergy.recordDataPoint(mb.startTime, ts, val)
 }
 
+// RecordNvidiaGpuWorkloadFlopUtilizationDataPoint adds a data point to nvidia.gpu.workload.flop.utilization metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadFlopUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
+	mb.metricNvidiaGpuWorkloadFlopUtilization.recordDataPoint(mb.startTime, ts, val)
+}
+
 // RecordNvidiaGpuWorkloadInfoDataPoint adds a data point to nvidia.gpu.workload.info metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadInfoDataPoint(ts pcommon.Timestamp, val int64, options ...MetricAttributeOption) {
 	mb.metricNvidiaGpuWorkloadInfo.recordDataPoint(mb.startTime, ts, val, options...)
@@ -8483,6 +8706,11 @@ func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadMemoryLimitDataPoint(ts pcommon
 // RecordNvidiaGpuWorkloadMemoryLimitUtilizationDataPoint adds a data point to nvidia.gpu.workload.memory.limit_utilization metric.
 func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadMemoryLimitUtilizationDataPoint(ts pcommon.Timestamp, val float64) {
 	mb.metricNvidiaGpuWorkloadMemoryLimitUtilization.recordDataPoint(mb.startTime, ts, val)
+}
+
+// RecordNvidiaGpuWorkloadMemoryPeakDataPoint adds a data point to nvidia.gpu.workload.memory.peak metric.
+func (mb *MetricsBuilder) RecordNvidiaGpuWorkloadMemoryPeakDataPoint(ts pcommon.Timestamp, val int64) {
+	mb.metricNvidiaGpuWorkloadMemoryPeak.recordDataPoint(mb.startTime, ts, val)
 }
 
 // RecordNvidiaGpuWorkloadMemoryUsageDataPoint adds a data point to nvidia.gpu.workload.memory.usage metric.

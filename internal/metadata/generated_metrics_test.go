@@ -161,6 +161,9 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuMigAllocationShareDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
+			mb.RecordNvidiaGpuMigFlopUtilizationDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
 			mb.RecordNvidiaGpuMigMemoryLimitDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
@@ -347,13 +350,19 @@ func TestMetricsBuilder(t *testing.T) {
 			mb.RecordNvidiaGpuWorkloadEnergyDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
-			mb.RecordNvidiaGpuWorkloadInfoDataPoint(ts, 1, WithContainerIDMetricAttribute("container.id-val"), WithNvidiaGpuSharingModeMetricAttribute("nvidia.gpu.sharing.mode-val"), WithNvidiaGpuSharingProviderMetricAttribute("nvidia.gpu.sharing.provider-val"))
+			mb.RecordNvidiaGpuWorkloadFlopUtilizationDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuWorkloadInfoDataPoint(ts, 1, WithContainerIDMetricAttribute("container.id-val"), WithNvidiaGpuJobKindMetricAttribute("nvidia.gpu.job.kind-val"), WithNvidiaGpuSharingModeMetricAttribute("nvidia.gpu.sharing.mode-val"), WithNvidiaGpuSharingProviderMetricAttribute("nvidia.gpu.sharing.provider-val"))
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuWorkloadMemoryLimitDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuWorkloadMemoryLimitUtilizationDataPoint(ts, 1)
+			defaultMetricsCount++
+			allMetricsCount++
+			mb.RecordNvidiaGpuWorkloadMemoryPeakDataPoint(ts, 1)
 			defaultMetricsCount++
 			allMetricsCount++
 			mb.RecordNvidiaGpuWorkloadMemoryUsageDataPoint(ts, 1)
@@ -435,10 +444,16 @@ func TestMetricsBuilder(t *testing.T) {
 			rb.SetHwVendor("hw.vendor-val")
 			rb.SetK8sClusterName("k8s.cluster.name-val")
 			rb.SetK8sContainerName("k8s.container.name-val")
+			rb.SetK8sCronjobName("k8s.cronjob.name-val")
+			rb.SetK8sDaemonsetName("k8s.daemonset.name-val")
+			rb.SetK8sDeploymentName("k8s.deployment.name-val")
+			rb.SetK8sJobName("k8s.job.name-val")
 			rb.SetK8sNamespaceName("k8s.namespace.name-val")
 			rb.SetK8sNodeName("k8s.node.name-val")
 			rb.SetK8sPodName("k8s.pod.name-val")
 			rb.SetK8sPodUID("k8s.pod.uid-val")
+			rb.SetK8sReplicasetName("k8s.replicaset.name-val")
+			rb.SetK8sStatefulsetName("k8s.statefulset.name-val")
 			rb.SetNvidiaGpuArchitecture("nvidia.gpu.architecture-val")
 			rb.SetNvidiaGpuIndex(16)
 			rb.SetNvidiaGpuJobID("nvidia.gpu.job.id-val")
@@ -941,6 +956,18 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
 					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
 					assert.Equal(t, "Share of the MIG instance that workloads hold. 0 when it is free, absent when no provider can tell.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.mig.flop.utilization":
+					assert.False(t, validatedMetrics["nvidia.gpu.mig.flop.utilization"], "Found a duplicate in the metrics slice: nvidia.gpu.mig.flop.utilization")
+					validatedMetrics["nvidia.gpu.mig.flop.utilization"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The MIG instance's tensor utilization times the SM clock's share of its limit. It is not MFU. Needs GPM.", mi.Description())
 					assert.Equal(t, "1", mi.Unit())
 					dp := mi.Gauge().DataPoints().At(0)
 					assert.Equal(t, start, dp.StartTimestamp())
@@ -1852,6 +1879,18 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
 					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.workload.flop.utilization":
+					assert.False(t, validatedMetrics["nvidia.gpu.workload.flop.utilization"], "Found a duplicate in the metrics slice: nvidia.gpu.workload.flop.utilization")
+					validatedMetrics["nvidia.gpu.workload.flop.utilization"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "FLOP utilization of the GPU or MIG instance, where the workload is alone there. It is not MFU. Needs GPM.", mi.Description())
+					assert.Equal(t, "1", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
+					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
 				case "nvidia.gpu.workload.info":
 					assert.False(t, validatedMetrics["nvidia.gpu.workload.info"], "Found a duplicate in the metrics slice: nvidia.gpu.workload.info")
 					validatedMetrics["nvidia.gpu.workload.info"] = true
@@ -1867,6 +1906,9 @@ func TestMetricsBuilder(t *testing.T) {
 					containerIDAttrVal, ok := dp.Attributes().Get("container.id")
 					assert.True(t, ok)
 					assert.Equal(t, "container.id-val", containerIDAttrVal.Str())
+					nvidiaGpuJobKindAttrVal, ok := dp.Attributes().Get("nvidia.gpu.job.kind")
+					assert.True(t, ok)
+					assert.Equal(t, "nvidia.gpu.job.kind-val", nvidiaGpuJobKindAttrVal.Str())
 					nvidiaGpuSharingModeAttrVal, ok := dp.Attributes().Get("nvidia.gpu.sharing.mode")
 					assert.True(t, ok)
 					assert.Equal(t, "nvidia.gpu.sharing.mode-val", nvidiaGpuSharingModeAttrVal.Str())
@@ -1899,6 +1941,18 @@ func TestMetricsBuilder(t *testing.T) {
 					assert.Equal(t, ts, dp.Timestamp())
 					assert.Equal(t, pmetric.NumberDataPointValueTypeDouble, dp.ValueType())
 					assert.InDelta(t, float64(1), dp.DoubleValue(), 0.01)
+				case "nvidia.gpu.workload.memory.peak":
+					assert.False(t, validatedMetrics["nvidia.gpu.workload.memory.peak"], "Found a duplicate in the metrics slice: nvidia.gpu.workload.memory.peak")
+					validatedMetrics["nvidia.gpu.workload.memory.peak"] = true
+					assert.Equal(t, pmetric.MetricTypeGauge, mi.Type())
+					assert.Equal(t, 1, mi.Gauge().DataPoints().Len())
+					assert.Equal(t, "The most memory that the workload has been seen to have, since it began.", mi.Description())
+					assert.Equal(t, "By", mi.Unit())
+					dp := mi.Gauge().DataPoints().At(0)
+					assert.Equal(t, start, dp.StartTimestamp())
+					assert.Equal(t, ts, dp.Timestamp())
+					assert.Equal(t, pmetric.NumberDataPointValueTypeInt, dp.ValueType())
+					assert.Equal(t, int64(1), dp.IntValue())
 				case "nvidia.gpu.workload.memory.usage":
 					assert.False(t, validatedMetrics["nvidia.gpu.workload.memory.usage"], "Found a duplicate in the metrics slice: nvidia.gpu.workload.memory.usage")
 					validatedMetrics["nvidia.gpu.workload.memory.usage"] = true

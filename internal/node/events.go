@@ -18,7 +18,8 @@ import (
 const (
 	// foldFor is how long the repeats of an Xid are gathered into one record. Its first report goes at once.
 	foldFor = 5 * time.Second
-	// maxChanges bounds the changes of health that wait for a slow pipeline. The oldest go first.
+	// maxChanges bounds the changes of health that wait for a slow pipeline, and as many ends of workloads can.
+	// The oldest go first.
 	maxChanges = 4096
 	// maxFolded bounds the kinds of Xid and SXid that wait, each for any number of repeats. Further kinds are dropped.
 	maxFolded = 4096
@@ -28,9 +29,9 @@ const (
 type eventQueue struct {
 	added chan struct{}
 
-	mu      sync.Mutex
-	changes []decide.Event
-	xids    map[xidKey]*recentXid
+	mu            sync.Mutex
+	changes, ends []decide.Event
+	xids          map[xidKey]*recentXid
 }
 
 type xidKey struct {
@@ -64,8 +65,10 @@ func (q *eventQueue) add(events []decide.Event) {
 			q.addXid(xidKey{device: e.Device.UUID, instance: e.Xid.Instance, code: e.Xid.Code, action: e.Xid.Action}, e)
 		case e.SXid != nil:
 			q.addXid(xidKey{device: e.SXid.BusID, code: e.SXid.Code}, e)
+		case e.End != nil:
+			q.ends = appendNewest(q.ends, e)
 		default:
-			q.addChange(e)
+			q.changes = appendNewest(q.changes, e)
 		}
 	}
 	select {
@@ -74,11 +77,11 @@ func (q *eventQueue) add(events []decide.Event) {
 	}
 }
 
-func (q *eventQueue) addChange(e decide.Event) {
-	if len(q.changes) == maxChanges {
-		q.changes = q.changes[1:]
+func appendNewest(events []decide.Event, e decide.Event) []decide.Event {
+	if len(events) == maxChanges {
+		events = events[1:]
 	}
-	q.changes = append(q.changes, e)
+	return append(events, e)
 }
 
 func (q *eventQueue) addXid(key xidKey, e decide.Event) {
@@ -149,8 +152,9 @@ func (q *eventQueue) take(now time.Time) (events []decide.Event, folding bool) {
 			*recent = recentXid{due: now.Add(foldFor)}
 		}
 	}
-	events = append(events, q.changes...)
+	events = slices.Concat(events, q.changes, q.ends)
 	q.changes = nil
+	q.ends = nil
 	slices.SortStableFunc(events, func(a, b decide.Event) int { return a.Time.Compare(b.Time) })
 	return events, len(q.xids) > 0
 }

@@ -94,11 +94,12 @@ func (k *keeper) restore(ctx context.Context, known *inventory.Inventory) {
 		k.late.Store(true)
 		return
 	}
-	k.node.update(func(d *decide.Decider) {
+	k.node.announce(func(d *decide.Decider) []decide.Event {
 		d.Settings.Stored = !answer.Value.setAside
-		if state := answer.Value.state; state != nil {
-			d.Restore(time.Now(), answer.Value.bootID, state, known)
+		if answer.Value.state == nil {
+			return nil
 		}
+		return d.Restore(time.Now(), answer.Value.bootID, answer.Value.state, known)
 	})
 }
 

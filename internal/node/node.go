@@ -156,6 +156,9 @@ func (n *Node) Collect(ctx context.Context) *decide.Snapshot {
 	n.update(func(d *decide.Decider) {
 		snapshot = d.EndInterval(time.Now(), scrape)
 		n.holders = holders{signature: signature, awaitsNames: snapshot.AwaitsNames}
+		if n.options.Events {
+			n.events.add(snapshot.Ends)
+		}
 	})
 	snapshot.Bills = n.keeper.secure(n.ctx, snapshot.Bills)
 	return snapshot
@@ -169,8 +172,16 @@ func (n *Node) Delivered(bills account.Bills) {
 // NextEvents waits for events. When ctx ends it returns all that are left, which may be none.
 func (n *Node) NextEvents(ctx context.Context) (decide.Identity, []decide.Event) {
 	events := n.events.next(ctx)
+	for _, e := range events {
+		if e.End != nil { // After a reboot, nobody has asked yet.
+			n.gatherer.users.Ask(e.End.Identity.UserID)
+		}
+	}
 	users := n.gatherer.users.Names(n.ctx)
 	for _, e := range events {
+		if e.End != nil {
+			e.End.Identity.User = users.Of(e.End.Identity.UserID)
+		}
 		if e.Xid != nil {
 			e.Xid.Workload.V.User = users.Of(e.Xid.Workload.V.UserID)
 		}

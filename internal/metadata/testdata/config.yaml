@@ -63,6 +63,8 @@ all_set:
       enabled: true
     nvidia.gpu.mig.allocation.share:
       enabled: true
+    nvidia.gpu.mig.flop.utilization:
+      enabled: true
     nvidia.gpu.mig.memory.limit:
       enabled: true
     nvidia.gpu.mig.memory.usage:
@@ -187,11 +189,15 @@ all_set:
       enabled: true
     nvidia.gpu.workload.energy:
       enabled: true
+    nvidia.gpu.workload.flop.utilization:
+      enabled: true
     nvidia.gpu.workload.info:
       enabled: true
     nvidia.gpu.workload.memory.limit:
       enabled: true
     nvidia.gpu.workload.memory.limit_utilization:
+      enabled: true
+    nvidia.gpu.workload.memory.peak:
       enabled: true
     nvidia.gpu.workload.memory.usage:
       enabled: true
@@ -244,6 +250,8 @@ all_set:
       enabled: true
     nvidia.gpu.sxid:
       enabled: true
+    nvidia.gpu.workload.end:
+      enabled: true
     nvidia.gpu.xid:
       enabled: true
   resource_attributes:
@@ -267,6 +275,14 @@ all_set:
       enabled: true
     k8s.container.name:
       enabled: true
+    k8s.cronjob.name:
+      enabled: true
+    k8s.daemonset.name:
+      enabled: true
+    k8s.deployment.name:
+      enabled: true
+    k8s.job.name:
+      enabled: true
     k8s.namespace.name:
       enabled: true
     k8s.node.name:
@@ -274,6 +290,10 @@ all_set:
     k8s.pod.name:
       enabled: true
     k8s.pod.uid:
+      enabled: true
+    k8s.replicaset.name:
+      enabled: true
+    k8s.statefulset.name:
       enabled: true
     nvidia.gpu.architecture:
       enabled: true
@@ -387,6 +407,8 @@ none_set:
       enabled: false
     nvidia.gpu.mig.allocation.share:
       enabled: false
+    nvidia.gpu.mig.flop.utilization:
+      enabled: false
     nvidia.gpu.mig.memory.limit:
       enabled: false
     nvidia.gpu.mig.memory.usage:
@@ -511,11 +533,15 @@ none_set:
       enabled: false
     nvidia.gpu.workload.energy:
       enabled: false
+    nvidia.gpu.workload.flop.utilization:
+      enabled: false
     nvidia.gpu.workload.info:
       enabled: false
     nvidia.gpu.workload.memory.limit:
       enabled: false
     nvidia.gpu.workload.memory.limit_utilization:
+      enabled: false
+    nvidia.gpu.workload.memory.peak:
       enabled: false
     nvidia.gpu.workload.memory.usage:
       enabled: false
@@ -568,6 +594,8 @@ none_set:
       enabled: false
     nvidia.gpu.sxid:
       enabled: false
+    nvidia.gpu.workload.end:
+      enabled: false
     nvidia.gpu.xid:
       enabled: false
   resource_attributes:
@@ -591,6 +619,14 @@ none_set:
       enabled: false
     k8s.container.name:
       enabled: false
+    k8s.cronjob.name:
+      enabled: false
+    k8s.daemonset.name:
+      enabled: false
+    k8s.deployment.name:
+      enabled: false
+    k8s.job.name:
+      enabled: false
     k8s.namespace.name:
       enabled: false
     k8s.node.name:
@@ -598,6 +634,10 @@ none_set:
     k8s.pod.name:
       enabled: false
     k8s.pod.uid:
+      enabled: false
+    k8s.replicaset.name:
+      enabled: false
+    k8s.statefulset.name:
       enabled: false
     nvidia.gpu.architecture:
       enabled: false
@@ -709,6 +749,30 @@ filter_set_include:
         - regexp: ".*"
       events_include:
         - regexp: ".*"
+    k8s.cronjob.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    k8s.daemonset.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    k8s.deployment.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    k8s.job.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
     k8s.namespace.name:
       enabled: true
       metrics_include:
@@ -728,6 +792,18 @@ filter_set_include:
       events_include:
         - regexp: ".*"
     k8s.pod.uid:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    k8s.replicaset.name:
+      enabled: true
+      metrics_include:
+        - regexp: ".*"
+      events_include:
+        - regexp: ".*"
+    k8s.statefulset.name:
       enabled: true
       metrics_include:
         - regexp: ".*"
@@ -939,6 +1015,30 @@ filter_set_exclude:
         - strict: "k8s.container.name-val"
       events_exclude:
         - strict: "k8s.container.name-val"
+    k8s.cronjob.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.cronjob.name-val"
+      events_exclude:
+        - strict: "k8s.cronjob.name-val"
+    k8s.daemonset.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.daemonset.name-val"
+      events_exclude:
+        - strict: "k8s.daemonset.name-val"
+    k8s.deployment.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.deployment.name-val"
+      events_exclude:
+        - strict: "k8s.deployment.name-val"
+    k8s.job.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.job.name-val"
+      events_exclude:
+        - strict: "k8s.job.name-val"
     k8s.namespace.name:
       enabled: true
       metrics_exclude:
@@ -963,6 +1063,18 @@ filter_set_exclude:
         - strict: "k8s.pod.uid-val"
       events_exclude:
         - strict: "k8s.pod.uid-val"
+    k8s.replicaset.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.replicaset.name-val"
+      events_exclude:
+        - strict: "k8s.replicaset.name-val"
+    k8s.statefulset.name:
+      enabled: true
+      metrics_exclude:
+        - strict: "k8s.statefulset.name-val"
+      events_exclude:
+        - strict: "k8s.statefulset.name-val"
     nvidia.gpu.architecture:
       enabled: true
       metrics_exclude:
