@@ -34,6 +34,7 @@ var version = "(not built by make)"
 
 const usage = `Usage: gpu-doctor [--config FILE]... [--watch] [--output table|json|yaml] [--record FILE [--duration 1m]]
        gpu-doctor check --help
+       gpu-doctor job --help
 
 Shows the node's GPUs and workloads, then what is missing and why.
 Exits with 0 if every GPU is read and healthy, 1 if not, and 2 for a wrong command or configuration.
@@ -62,6 +63,9 @@ func main() {
 func run(ctx context.Context, arguments []string, out, errs io.Writer) int {
 	if len(arguments) > 0 && arguments[0] == "check" {
 		return check(ctx, arguments[1:], out)
+	}
+	if len(arguments) > 0 && arguments[0] == "job" {
+		return job(ctx, arguments[1:], out, errs)
 	}
 	o, err := parseFlags(arguments, out)
 	if errors.Is(err, flag.ErrHelp) {
