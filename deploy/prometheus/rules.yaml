@@ -52,7 +52,8 @@ groups:
 
   - name: nvidia-gpu-cost
     # increase() stretches a series by up to an interval, so it serves only where a counter has started again from 0.
-    # Otherwise an hour is the last value less the last one before that hour, and adjacent hours add up exactly.
+    # Otherwise an hour is the last value less the last one before that hour. Adjacent hours then add up exactly, unless
+    # an outage has lasted for over an hour.
     rules:
       - record: tenant:nvidia_gpu_held_hours:increase1h
         expr: |

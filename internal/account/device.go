@@ -29,7 +29,7 @@ type deviceInterval struct {
 	mps       bool
 	// holdingPods holds the UIDs of the pods that hold part of it. An empty one is for pods known only by name.
 	holdingPods map[string]bool
-	// heldInTurn says that each workload that was on it had all of it at the time.
+	// heldInTurn says that each workload that has held it had all of it at the time.
 	heldInTurn bool
 	// allKnown says that whoever has no allocation holds nothing.
 	allKnown bool
@@ -51,7 +51,7 @@ func (m *Meter) newDeviceInterval(g *GPU, workloads []*workloadInterval) *device
 		d.describeGPU(m, g)
 	}
 	for _, w := range workloads {
-		if w.holding != nil || len(w.processes) > 0 {
+		if w.holding != nil {
 			d.heldInTurn = d.heldInTurn && w.exclusive()
 		}
 		if w.allocation != nil && w.identity.Kind == workload.Kubernetes {

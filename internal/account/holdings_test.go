@@ -77,6 +77,29 @@ func TestSilenceOfAProviderIsPaidForOnlyByThoseWhoAreThereAfterIt(t *testing.T) 
 	assert.Equal(t, gpu.Some(0.0), g.Workloads[1].HeldSeconds)
 }
 
+func TestEnergyDuringAProvidersSilenceIsBilledOnce(t *testing.T) {
+	var n node
+	n.hold(pod(1), allocation.Exclusive, 1)
+	busy := gpu.Sample{PID: 1, Weight: 1}
+	n.scrape(0, busy)
+	for range 3 {
+		now := time.Unix(n.second, 0)
+		n.state.AddReading(now, n.observe(0.5, busy))
+		n.state.EndInterval(now, map[string]gpu.Health{device.UUID: gpu.Healthy}, &allocation.Table{Silent: []string{""}})
+		n.second += 10
+	}
+	assert.Equal(t, usage(40, 20, 0, 4000), n.scrape(0.5, busy).Workloads[0].Usage)
+}
+
+func TestHolderPaysForItsGPUsEnergyLessWhatATrespasserUses(t *testing.T) {
+	var n node
+	n.hold(pod(1), allocation.Exclusive, 1)
+	n.scrape(0, gpu.Sample{PID: 1}, gpu.Sample{PID: 2})
+	g := n.scrape(0.5, gpu.Sample{PID: 1, Weight: 1}, gpu.Sample{PID: 2, Weight: 1})
+	assert.Equal(t, gpu.Some(750.0), g.Workloads[0].Joules)
+	assert.Equal(t, gpu.Some(250.0), g.Workloads[1].Joules)
+}
+
 func secondOf(ids ...workload.Identity) []account.GPU {
 	g := account.GPU{Device: gpu.Device{Model: "h100"}}
 	for _, id := range ids {

@@ -43,6 +43,15 @@ func (stored *StoredMeter) IsWhole() bool {
 	return !slices.Contains(stored.Holdings, nil) && !slices.Contains(stored.Workloads, nil)
 }
 
+// SkipTo keeps the time up to now from being charged, because a collector that could not save may have done so.
+func (stored *StoredMeter) SkipTo(now time.Time) {
+	stored.RecordedUntil = now
+	stored.Energy = gpu.Opt[Odometer]{}
+	for _, h := range stored.Holdings {
+		h.Until = now
+	}
+}
+
 // Restore goes on with a GPU's workloads, before any reading.
 func (s *State) Restore(now time.Time, device gpu.Device, stored *StoredMeter) {
 	m := s.meterOf(now, device)

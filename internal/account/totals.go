@@ -64,7 +64,7 @@ func (m *Meter) recordWorkload(g *GPU, d *deviceInterval, w *workloadInterval) W
 		Processes:  d.processRecords(w),
 	}
 	d.describeAllocation(&record, w, totals)
-	record.Added = totals.add(m.usedInInterval(d, w), w.owner)
+	record.Added = totals.add(w.used, w.owner)
 	record.Usage = totals.shown(&record, first)
 
 	// A workload that came and went within one interval still needs a second record, to show what it used.

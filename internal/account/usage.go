@@ -27,28 +27,58 @@ func (u Usage) combine(other Usage, join func(own, others gpu.Num) gpu.Num) Usag
 // wholeCoverage is the part of an interval from which it counts as measured whole. Its ends are read a moment apart.
 const wholeCoverage = 0.98
 
-// usedInInterval returns what one interval adds to a workload's counters.
-func (m *Meter) usedInInterval(d *deviceInterval, w *workloadInterval) Usage {
+// addUsage works out what the interval adds to the counters of a device's workloads.
+func (m *Meter) addUsage(d *deviceInterval) {
+	for _, w := range d.workloads {
+		w.used = m.measuredUse(d, w)
+		if w.holding != nil {
+			w.used.HeldSeconds = w.holding.Seconds
+			w.used.UnmeasuredSeconds = gpu.Product(w.holding.Seconds, gpu.Some(1-m.coverage(d, w)))
+		} else if dormant := m.Holdings[w.key]; dormant != nil { // It must not pay for this again if it turns out to hold.
+			dormant.Joules.V = max(dormant.Joules.V-w.used.Joules.V, 0)
+		}
+	}
+	if d.heldInTurn && !d.hasInstances {
+		m.giveEnergyToHolders(d)
+	}
+}
+
+func (m *Meter) hasEnergy() bool { return m.Latest != nil && m.Latest.Values[gpu.EnergyTotal].OK }
+
+// measuredUse returns a workload's part of the compute and of the energy.
+func (m *Meter) measuredUse(d *deviceInterval, w *workloadInterval) Usage {
 	// A single reading, the device's or a provider's, says nothing about the rest of the interval.
 	metered := w.measured && (d.seconds > 0 || m.Interval.Seconds == 0)
-	hasEnergy := m.Latest != nil && m.Latest.Values[gpu.EnergyTotal].OK
 	hasAllEnergy := w.energyShare.OK && w.energyShare == d.share
-	u := Usage{
+	return Usage{
 		ComputeSeconds: gpu.When(metered, w.compute.V*d.seconds),
-		Joules:         gpu.When(hasEnergy && (metered || hasAllEnergy), w.energyShare.V*m.Interval.Joules.V),
+		Joules:         gpu.When(m.hasEnergy() && (metered || hasAllEnergy), w.energyShare.V*m.Interval.Joules.V),
 	}
-	if w.holding == nil {
-		return u
-	}
+}
 
-	if d.heldInTurn && !d.hasInstances {
-		u.Joules = w.holding.Joules.Or(gpu.When(hasEnergy, 0.0))
-	}
-	u.HeldSeconds = w.holding.Seconds
-	coverage := gpu.Ratio(gpu.When(metered, d.seconds), gpu.Some(m.Interval.Seconds+m.Interval.Gap)).V
+// coverage is the part of the interval for which a workload's use is known.
+func (m *Meter) coverage(d *deviceInterval, w *workloadInterval) float64 {
+	coverage := gpu.Ratio(gpu.When(w.measured, d.seconds), gpu.Some(m.Interval.Seconds+m.Interval.Gap)).V
 	if coverage > wholeCoverage {
-		coverage = 1
+		return 1
 	}
-	u.UnmeasuredSeconds = gpu.Product(u.HeldSeconds, gpu.Some(1-coverage))
-	return u
+	return coverage
+}
+
+// giveEnergyToHolders charges each for the energy of its turn, less what others have used who hold nothing there.
+func (m *Meter) giveEnergyToHolders(d *deviceInterval) {
+	var held, others float64
+	for _, w := range d.workloads {
+		if w.holding != nil {
+			held += w.holding.Joules.V
+		} else {
+			others += w.used.Joules.V
+		}
+	}
+	theirs := gpu.Ratio(gpu.Some(max(held-others, 0)), gpu.Some(held)).V
+	for _, w := range d.workloads {
+		if w.holding != nil {
+			w.used.Joules = gpu.When(w.holding.Joules.OK || m.hasEnergy(), theirs*w.holding.Joules.V)
+		}
+	}
 }

@@ -45,6 +45,7 @@ type workloadInterval struct {
 	measured bool
 	// energyShare is its part of the whole GPU's energy.
 	energyShare gpu.Num
+	used        Usage
 }
 
 // workloadKey tells the workloads of a GPU apart.
@@ -163,6 +164,7 @@ func (m *Meter) addWorkloads(g *GPU, table *allocation.Table, allocations []*all
 			d.splitCompute()
 			d.splitMemory()
 		}
+		m.addUsage(d)
 		m.recordWorkloads(g, d)
 	}
 	if table.Doubtful {

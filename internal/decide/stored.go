@@ -126,7 +126,7 @@ func ParseStored(data []byte) (*Stored, error) {
 
 // Restore goes on from a stored state, before any other input. Its events are of the workloads that a reboot has ended.
 func (d *Decider) Restore(now time.Time, bootID string, stored *Stored, known *inventory.Inventory) []Event {
-	if now.Sub(stored.SavedAt).Abs() < BillsLast {
+	if stored.billsStand(now) {
 		d.State.Accounts.Tenants = stored.Tenants
 	}
 	if stored.BootID == bootID {
@@ -140,6 +140,10 @@ func (d *Decider) Restore(now time.Time, bootID string, stored *Stored, known *i
 		}
 	}
 	return events
+}
+
+func (stored *Stored) billsStand(now time.Time) bool {
+	return now.Sub(stored.SavedAt).Abs() < BillsLast
 }
 
 // restoreBoot takes faults that have been announced already. A GPU that had none has no verdict until it answers.
@@ -164,9 +168,13 @@ func (d *Decider) restoreBoot(now time.Time, stored *Stored, known *inventory.In
 		g.Announced = g.Health.Status(&d.Settings.Health)
 		state.GPUs[s.Device.UUID] = g
 		state.Accounts.AddFault(now, s.Device)
-		if s.Meter != nil {
-			state.Accounts.Restore(now, s.Device, s.Meter)
+		if s.Meter == nil {
+			continue
 		}
+		if !stored.billsStand(now) {
+			s.Meter.SkipTo(now)
+		}
+		state.Accounts.Restore(now, s.Device, s.Meter)
 	}
 	state.Inventory = known.State()
 	if now.Sub(stored.SavedAt) > shortBreak {

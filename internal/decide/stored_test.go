@@ -112,6 +112,15 @@ func TestTenantsOutlastARebootAndWorkloadsDoNot(t *testing.T) {
 	assert.InDelta(t, 20+5, next.State.Accounts.Tenants[0].Held.Total.V, 1e-9, "what was held before, and what was used in the first reading")
 }
 
+func TestTimeSinceAnOldSaveIsNotBilledBecauseItMayHaveBeenAlready(t *testing.T) {
+	n := failedNode().restartedAfter(t, 86_400)
+	n.poll(n.reading())
+	n.scrape()
+	bill := n.State.Accounts.Tenants[0]
+	assert.Less(t, bill.Held.Total.V, 30.0)
+	assert.Less(t, bill.Energy.Total.V, 3000.0)
+}
+
 func TestTouchClearsTheFaultsBeforeItAndOnlyOnce(t *testing.T) {
 	known := inventory.New(inventory.Selection{})
 	for name, skew := range map[string]time.Duration{"same clock": 0, "clock that is ahead": time.Hour} {

@@ -41,6 +41,6 @@ func TestAlertsBeginOnTheCollectorsOwnSeries(t *testing.T) {
 		"GPUFailed": "ill", "GPUDegraded": "ill", "GPUSliceNearMemoryLimit": "ill", "GPUHeldButIdle": "ill",
 		"GPUUnidentified": "dead", "GPUMissing": "dead", "GPUNodeFailed": "dead", "GPUNodeCannotReadGPUs": "empty",
 	} {
-		c.expect(1, 0, `ALERTS{alertname="`+alert+`", host_name="`+node+`"}`)
+		c.expect(1, 0, `group(ALERTS{alertname="`+alert+`", host_name="`+node+`"})`)
 	}
 }

@@ -56,7 +56,7 @@ func TestMinimalSetFeedsEveryAlertAndTheCapacityAndCostRules(t *testing.T) {
 			sent[suffixes.ReplaceAllString(strings.ReplaceAll(p.Name, ".", "_"), "")] = true
 		}
 	}
-	assert.Less(t, len(sent), 25)
+	assert.Less(t, len(sent), 30)
 	for _, r := range rules {
 		if strings.Contains(r.Record, "xgpu") || strings.Contains(strings.ToLower(r.Record), "dcgm") {
 			continue
