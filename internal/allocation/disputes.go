@@ -26,7 +26,7 @@ const (
 	trusted
 )
 
-func (a *Allocation) standingKey() string { return fmt.Sprint(a.Workload.Key(), a.Device) }
+func (a *Allocation) standingKey() string { return fmt.Sprint(a.Workload.Key(), a.Device, a.Whole()) }
 
 func (m *merge) standingOf(a *Allocation) Standing {
 	if !a.selfDeclared {
@@ -68,18 +68,22 @@ func (m *merge) resolveDisputes() {
 
 // admit takes one device's contenders in the order of their standing.
 func (m *merge) admit(contenders []contender) {
-	var anyHolder, anyWhole bool
+	var anyHolder bool
+	// whole is the standing of one who has all of it.
+	var whole gpu.Opt[Standing]
 	var taken float64
 	g, _ := m.node.find(Target{UUID: contenders[0].Device.GPU})
 	for _, c := range contenders {
 		// A virtualizer can hand out more than there is, but that is believed only of one who is seen to be there.
 		unseenExcess := c.standing == newcomer && anyHolder && g.Watched && c.authority == FromFolder && taken+c.Share.V > 1+roundingError
-		if c.standing != trusted && (anyWhole || anyHolder && c.Whole() || unseenExcess) {
+		// A tenant's word that it has all of a device does not shut out one that has part of it, and runs there.
+		shutOut := whole.OK && (whole.V == trusted || c.standing < proven)
+		if c.standing != trusted && (shutOut || anyHolder && c.Whole() || unseenExcess) {
 			c.refused = true
 			continue
 		}
 		anyHolder = true
-		anyWhole = anyWhole || c.Whole()
+		whole = whole.Or(gpu.When(c.Whole(), c.standing))
 		taken += c.Share.V
 		switch c.standing {
 		case newcomer, incumbent:

@@ -65,6 +65,27 @@ func TestHolderThatCameSecondGetsItsGPUFromThenOnWhenItRuns(t *testing.T) {
 	assert.Equal(t, time.Unix(100, 0), table.Allocations[0].Since)
 }
 
+func TestClaimOnAWholeGPUEvictsNoNeighbourThatRuns(t *testing.T) {
+	node := newNode()
+	node.Sightings = []Sighting{sighting("a", "GPU-0"), sighting("b", "GPU-0")}
+	neighbour := inAnnotation("b", "GPU-0", 10)
+	var state State
+	state.Merge(complete(inAnnotation("a", "GPU-0", 10), neighbour), node)
+	assert.Equal(t, []string{"b GPU-0 xgpu 0.25"}, describe(state.Merge(complete(declared("a"), neighbour), node)))
+	assert.Contains(t, describe(mergeOnce(node, declared("a"), neighbour)), "b GPU-0 xgpu 0.25")
+}
+
+func TestJobInAPodKeepsTheGPUThatItRunsOn(t *testing.T) {
+	job := func(id string, gpus int) Claim {
+		return Claim{Workload: workload.Identity{Kind: workload.Slurm, JobID: id, SlurmPod: "uid-a"}, Floating: gpus, Mode: Exclusive, Share: gpu.Some(1.0)}
+	}
+	honest := job("42", 1)
+	node := newNode()
+	node.Sightings = []Sighting{{&honest.Workload, DeviceID{GPU: "GPU-0"}}}
+	table := mergeOnce(node, honest, job("43", 2), exclusive("a", firstGPU), exclusive("a", Target{UUID: "GPU-1"}))
+	assert.Equal(t, "42", table.Allocations[0].Workload.JobID)
+}
+
 func TestProviderThatHasNeverAnsweredLeavesNothingFree(t *testing.T) {
 	assert.False(t, new(State).Merge([]Report{{Complete: true}, Unanswered()}, newNode()).Complete)
 }

@@ -47,29 +47,32 @@ func (m *merge) handToInnerJobs(claims []Claim) {
 
 	var allocations []Allocation
 	for _, ofPod := range m.table.Allocations {
-		var takers []*Claim
-		for _, c := range byPod[ofPod.Workload.PodUID] {
-			if m.takes(c, ofPod.Device, deviceCounts[ofPod.Workload.PodUID]) {
-				takers = append(takers, c)
-			}
-		}
-		allocations = append(allocations, divide(ofPod, takers)...)
+		pod := ofPod.Workload.PodUID
+		allocations = append(allocations, divide(ofPod, m.takersOf(ofPod.Device, byPod[pod], deviceCounts[pod]))...)
 	}
 	m.table.Allocations = allocations
 }
 
-// takes reports whether a job's claim is on one of its pod's devices. Slurm's numbers say nothing outside the pod.
-func (m *merge) takes(c *Claim, device DeviceID, podsDevices int) bool {
-	if c.Target.UUID != "" {
+// takersOf returns the claims that are on one of their pod's devices. Slurm's numbers say nothing outside the pod.
+// Jobs that have run there come before those that merely name it, or have asked for as many as the pod has.
+func (m *merge) takersOf(device DeviceID, claims []*Claim, podsDevices int) []*Claim {
+	var seen, unseen []*Claim
+	for _, c := range claims {
 		_, named := m.node.find(c.Target)
-		return named == device
+		key := c.Workload.Key()
+		switch {
+		case c.Target.UUID != "" && named != device:
+		case slices.Contains(m.before.Located[key], device) || slices.Contains(m.inUse().by(c.Workload), device):
+			m.after.Located[key] = append(m.after.Located[key], device)
+			seen = append(seen, c)
+		case c.Target.UUID != "" || c.Floating >= podsDevices:
+			unseen = append(unseen, c)
+		}
 	}
-	key := c.Workload.Key()
-	wasThere := slices.Contains(m.before.Located[key], device) || slices.Contains(m.inUse().by(c.Workload), device)
-	if wasThere {
-		m.after.Located[key] = append(m.after.Located[key], device)
+	if len(seen) > 0 {
+		return seen
 	}
-	return wasThere || c.Floating >= podsDevices
+	return unseen
 }
 
 // divide returns what becomes of a pod's allocation. The pod keeps it if its jobs' parts are not known, or do not fit.

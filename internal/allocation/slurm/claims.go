@@ -12,12 +12,13 @@ import (
 func (j *job) claim(t allocation.Target, cfg *config) allocation.Claim {
 	c := allocation.Claim{Workload: j.id, Target: t, Provider: "slurm", Mode: allocation.Exclusive, Share: gpu.Some(1.0)}
 	switch {
-	case j.sharded:
+	// A job can set these variables itself, so they count only where the node may have such a resource.
+	case j.sharded && (cfg.hasShards() || !cfg.complete):
 		c.Mode = allocation.TimeSlicing
 		// Nothing says how the shards are spread over several GPUs.
 		share := gpu.Ratio(j.shards, cfg.shardsOf(t))
 		c.Share = gpu.When(share.OK && share.V <= 1 && len(j.numbers) == 1, share.V)
-	case j.mpsPercent.OK && (cfg.hasMPS || !cfg.complete): // A job that has a whole GPU can set that variable too.
+	case j.mpsPercent.OK && (cfg.hasMPS || !cfg.complete):
 		c.Mode = allocation.MPS
 		c.Share = gpu.Some(j.mpsPercent.V / 100)
 	}
@@ -67,9 +68,13 @@ func (j *job) claimsWithinPod() []allocation.Claim {
 func (j *job) mappedClaim(t allocation.Target, cfg *config) allocation.Claim {
 	c := j.claim(t, cfg)
 	environmentSays := len(j.numbers) > 0
-	if cfg.sharesGPUs() && !environmentSays {
+	switch {
+	case (cfg.hasMPS || cfg.hasShards()) && !environmentSays:
 		c.Mode = allocation.TimeSlicing
 		c.Share = gpu.Num{}
+	case c.Mode == allocation.MPS && !cfg.hasMPS: // A variable alone does not outrank the prolog.
+		c.Mode = allocation.Exclusive
+		c.Share = gpu.Some(1.0)
 	}
 	return c
 }

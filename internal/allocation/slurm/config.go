@@ -170,4 +170,4 @@ func (c *config) shardsOf(t allocation.Target) gpu.Num {
 	}
 }
 
-func (c *config) sharesGPUs() bool { return c.hasMPS || c.nodeShards.OK || len(c.shardsByMinor) > 0 }
+func (c *config) hasShards() bool { return c.nodeShards.OK || len(c.shardsByMinor) > 0 }

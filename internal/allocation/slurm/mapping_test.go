@@ -97,6 +97,15 @@ func TestMappedJobHasNoKnownShareWhereGPUsAreSharded(t *testing.T) {
 	assert.Zero(t, claims[0].Share)
 }
 
+func TestJobCannotShrinkTheGPUThatThePrologGivesIt(t *testing.T) {
+	for variable, gres := range map[string]string{"SLURM_SHARDS_ON_NODE=1": "NodeName=n Gres=gpu:1", "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE=1": ""} {
+		dir := folderWith(t, map[string]string{"0": "7", "slurm.conf": gres})
+		proc := environtest.NewProc(t, inStep(2, "batch", "SLURM_JOB_GPUS=0 "+variable))
+		claims := read(t, New(proc, Options{ReadEnviron: true, MappingDir: dir, ConfDir: dir, Node: "n"})).Claims
+		assert.Equal(t, gpu.Some(1.0), claims[0].Share, variable)
+	}
+}
+
 func TestMappingFileWithTooManyJobsCostsOnlyItself(t *testing.T) {
 	var flood strings.Builder
 	for id := range 8000 {
