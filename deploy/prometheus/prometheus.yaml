@@ -1,5 +1,5 @@
 # What to add to Prometheus's configuration. With to-prometheus.yaml, only the rule files are needed.
-rule_files: [rules.yaml, alerts.yaml, dcgm.yaml]
+rule_files: [rules.yaml, alerts.yaml, jobs.yaml, dcgm.yaml]
 
 scrape_configs:
   - job_name: gpu-hosts
