@@ -25,7 +25,7 @@ func cost(title, unit, description, rule string) panel {
 	}}
 }
 
-var fleet = board{title: "NVIDIA GPUs: fleet", filters: 2, rows: []row{
+var fleet = board{title: "NVIDIA GPUs: fleet", variables: variables[:2], rows: []row{
 	{title: "Now", stats: true, panels: []panel{
 		one("GPUs", number, "", "sum by (hw_state) (nvidia_gpu_node_device_count{NODE})", "{{hw_state}}"),
 		one("Nodes", number, "", "sum by (nvidia_gpu_node_state) (nvidia_gpu_node_status{NODE})", "{{nvidia_gpu_node_state}}"),
@@ -64,7 +64,7 @@ var fleet = board{title: "NVIDIA GPUs: fleet", filters: 2, rows: []row{
 	}},
 }}
 
-var gpuBoard = board{title: "NVIDIA GPUs: GPU", filters: 3, rows: []row{
+var gpuBoard = board{title: "NVIDIA GPUs: GPU", variables: variables[:3], rows: []row{
 	{title: "Activity", panels: []panel{
 		one("Busy", share, "Time with any work, however little of the GPU it fills.", `hw_gpu_utilization_ratio{GPU, hw_gpu_task="general"}`, byGPU),
 		one("SMs busy", share, needsGPM, "nvidia_gpu_sm_utilization_ratio{GPU}", byGPU),
@@ -109,7 +109,7 @@ func clusterUse(title, resource string) panel {
 	}}
 }
 
-var xgpu = board{title: "NVIDIA GPUs: xGPU view", filters: 5, rows: []row{
+var xgpu = board{title: "NVIDIA GPUs: xGPU view", variables: variables[:5], rows: []row{
 	{title: "Cluster", panels: []panel{clusterUse("Memory usage", "memory"), clusterUse("Compute usage", "compute")}},
 	{title: "Node", panels: []panel{
 		one("Memory usage", share, "What xGPUs use of all its GPUs.", "nvidia_gpu_node_xgpu_memory_utilization_ratio{NODE}", byNode),

@@ -6,6 +6,7 @@ package main
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/grafana/grafana-foundation-sdk/go/cog"
@@ -23,9 +24,9 @@ const gridWidth = 24
 // board is a dashboard.
 type board struct {
 	title string
-	// filters is how many of the variables it has.
-	filters int
-	rows    []row
+	// variables narrow each other down, in this order.
+	variables []variable
+	rows      []row
 }
 
 type row struct {
@@ -55,9 +56,10 @@ type variable struct {
 	label, from string
 	// level is what a query writes to be filtered by this variable and by those before it.
 	level string
+	// single allows only one choice at a time.
+	single bool
 }
 
-// variables narrow each other down, in this order.
 var variables = []variable{
 	{name: "cluster", label: "job", from: "nvidia_gpu_node_status", level: "CLUSTER"},
 	{name: "node", label: "host_name", from: "nvidia_gpu_node_status{CLUSTER}", level: "NODE"},
@@ -72,11 +74,16 @@ var (
 )
 
 // expand replaces each level in a query with the label matchers that it stands for.
-func expand(expression string) string {
+func (b board) expand(expression string) string {
 	return level.ReplaceAllStringFunc(expression, func(found string) string {
 		var matchers []string
-		for _, v := range variables {
-			matchers = append(matchers, fmt.Sprintf(`%s=~"$%s"`, v.label, v.name))
+		for _, v := range b.variables {
+			// Grafana writes a single choice as it is, and several as a pattern.
+			operator := "=~"
+			if v.single {
+				operator = "="
+			}
+			matchers = append(matchers, fmt.Sprintf(`%s%s"$%s"`, v.label, operator, v.name))
 			if v.level == found[1:] {
 				break
 			}
@@ -101,7 +108,8 @@ func (b board) build(uid string) (dashboard.Dashboard, error) {
 		Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		Link(links).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Type("prometheus"))
-	for _, v := range variables[:b.filters] {
+	for _, v := range b.variables {
+		v.from = b.expand(v.from)
 		d.WithVariable(v.builder())
 	}
 	id := uint32(0)
@@ -110,6 +118,10 @@ func (b board) build(uid string) (dashboard.Dashboard, error) {
 		d.WithRow(dashboard.NewRowBuilder(r.title).Id(id))
 		for _, p := range r.panels {
 			id++
+			p.queries = slices.Clone(p.queries)
+			for i := range p.queries {
+				p.queries[i].expression = b.expand(p.queries[i].expression)
+			}
 			if r.stats {
 				d.WithPanel(p.stat(id, len(r.panels)))
 			} else {
@@ -121,27 +133,27 @@ func (b board) build(uid string) (dashboard.Dashboard, error) {
 }
 
 func (v variable) builder() cog.Builder[dashboard.VariableModel] {
-	choices := expand("label_values(" + v.from + ", " + v.label + ")")
+	choices := "label_values(" + v.from + ", " + v.label + ")"
 	all := dashboard.VariableOption{
 		Text:  dashboard.StringOrArrayOfString{String: new("All")},
 		Value: dashboard.StringOrArrayOfString{String: new("$__all")},
 	}
-	return dashboard.NewQueryVariableBuilder(v.name).
+	builder := dashboard.NewQueryVariableBuilder(v.name).
 		Datasource(datasource).
 		Query(dashboard.StringOrMap{String: &choices}).
 		Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
-		Sort(dashboard.VariableSortAlphabeticalAsc).
-		Multi(true).
-		IncludeAll(true).
-		AllValue(".*").
-		Current(all)
+		Sort(dashboard.VariableSortAlphabeticalAsc)
+	if v.single {
+		return builder
+	}
+	return builder.Multi(true).IncludeAll(true).AllValue(".*").Current(all)
 }
 
 // target is the nth query of a panel. Grafana names them A, B and so on.
 func (q query) target(n int) *prometheus.DataqueryBuilder {
 	return prometheus.NewDataqueryBuilder().
 		RefId(string(rune('A' + n))).
-		Expr(expand(q.expression)).
+		Expr(q.expression).
 		LegendFormat(q.legend).
 		Range()
 }

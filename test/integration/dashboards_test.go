@@ -129,7 +129,7 @@ func (c *cluster) expectResult(expression string) {
 }
 
 var (
-	variable    = regexp.MustCompile(`\$(cluster|node|gpu|namespace|pod)\b`)
+	variable    = regexp.MustCompile(`\$(cluster|node|gpu|namespace|pod|job_id)\b`)
 	labelValues = regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
 	metricName  = regexp.MustCompile(`\b(?:hw|nvidia_gpu)_\w+`)
 	notMetrics  = regexp.MustCompile(`"[^"]*"|\{[^}]*\}|\b(?:by|on|without|group_left) \([^)]*\)|\w+:[\w:]+`)
@@ -144,7 +144,7 @@ func (c *cluster) expectMetrics(expression string) {
 
 // expectDashboard runs each query with all of each variable, and with one container's values.
 func (c *cluster) expectDashboard(d dashboardFile) (panels int) {
-	chosen := map[string]string{"$cluster": "lab/nvidia_gpu", "$node": "sliced|big", "$gpu": "GPU-.*[01]", "$namespace": "serving", "$pod": "small"}
+	chosen := map[string]string{"$cluster": "lab/nvidia_gpu", "$node": "sliced|big", "$gpu": "GPU-.*[01]", "$namespace": "serving", "$pod": "small", "$job_id": "web-5d9c7b8f6-x2k4q"}
 	declared := ""
 	for _, v := range d.Templating.List {
 		if m := labelValues.FindStringSubmatch(variable.ReplaceAllString(v.Query, ".*")); v.Type == "query" {
@@ -158,9 +158,9 @@ func (c *cluster) expectDashboard(d dashboardFile) (panels int) {
 			panels++
 		}
 		for _, target := range p.Targets {
-			expression := strings.ReplaceAll(target.Expr, "$__rate_interval", "10s")
+			expression := strings.NewReplacer("$__rate_interval", "10s", "$__range", "1h").Replace(target.Expr)
 			c.expectMetrics(expression)
-			c.expectResult(variable.ReplaceAllString(expression, ".*"))
+			c.expectResult(variable.ReplaceAllString(strings.ReplaceAll(expression, "$job_id", chosen["$job_id"]), ".*"))
 			c.expectResult(variable.ReplaceAllStringFunc(expression, func(name string) string {
 				assert.Contains(c.t, declared, name+" ")
 				return chosen[name]
@@ -181,12 +181,12 @@ func TestEveryDashboardQueryAndRuleHasTheRightAnswer(t *testing.T) {
 		big.Change(func(s *sim.Scenario) { s.GPUs[3].Xids = []sim.Xid{{Code: 48}} })
 		c.expectFigures()
 
-		for name, panels := range map[string]int{"fleet": 15, "gpu": 19, "xgpu": 17} {
+		for name, panels := range map[string]int{"fleet": 16, "gpu": 19, "xgpu": 17, "job": 15} {
 			assert.Equal(t, panels, c.expectDashboard(fixture.ReadJSON[dashboardFile](t, fixture.Path(t, "deploy/grafana/"+name+".json"))), name)
 		}
 		for _, r := range rules {
 			c.expectMetrics(r.Expr)
-			if r.Record != "" {
+			if r.Record != "" && !strings.HasPrefix(r.Record, "user:") { // No tenant here is a user. The rule tests have one.
 				c.expectResult(r.Record)
 			}
 		}
@@ -228,7 +228,7 @@ func TestRulesPassTheirUnitTests(t *testing.T) {
 	promtool := fixture.Built(t, "tools/promtool")
 	tests, err := filepath.Glob(filepath.Join(dir, "*_test.yaml"))
 	require.NoError(t, err)
-	require.Len(t, tests, 3)
+	require.Len(t, tests, 4)
 	command(t, dir, nil, promtool, append([]string{"test", "rules"}, tests...)...)
 	command(t, dir, nil, promtool, "check", "config", "--lint=all", "prometheus.yaml")
 }

@@ -1,0 +1,53 @@
+// Copyright The nvidiagpureceiver Authors
+// SPDX-License-Identifier: Apache-2.0
+
+package main
+
+// jobVariables choose one job. Two namespaces can have jobs of one name.
+var jobVariables = []variable{
+	variables[0],
+	{name: "namespace", label: "k8s_namespace_name", from: "nvidia_gpu_workload_info{CLUSTER}", level: "NAMESPACE"},
+	{name: "job_id", label: "nvidia_gpu_job_id", from: "nvidia_gpu_workload_info{NAMESPACE}", level: "JOB", single: true},
+}
+
+// ofJob is a workload's metric, for each of the job's GPUs.
+func ofJob(metric string) string {
+	return "sum by (host_name, hw_id) (nvidia_gpu_workload_" + metric + "{JOB})"
+}
+
+// whileInJob is a GPU's metric, for as long as the job is on that GPU.
+func whileInJob(expression string) string {
+	return expression + " and on (job, hw_id) nvidia_gpu_workload_info{JOB}"
+}
+
+// jobTotal is what the job's workloads in the time shown have counted in their lives.
+func jobTotal(counter, divisor string) string {
+	return "sum(max_over_time(nvidia_gpu_workload_" + counter + "_total{JOB}[$__range])) / " + divisor
+}
+
+const aloneWithGPM = "Where the job is alone on the GPU. " + needsGPM
+
+var jobBoard = board{title: "NVIDIA GPUs: job", variables: jobVariables, rows: []row{
+	{title: "So far", stats: true, panels: []panel{
+		one("GPUs", number, "In the time shown.", "count(group by (hw_id) (present_over_time(nvidia_gpu_workload_info{JOB}[$__range])))", "GPUs"),
+		one("Held", number, "", jobTotal("allocation_time_seconds", "3600"), "GPU-hours"),
+		one("Used", number, "", jobTotal("compute_time_seconds", "3600"), "GPU-hours"),
+		one("Unmeasured", number, "Held while its use could not be seen.", jobTotal("unmeasured_time_seconds", "3600"), "GPU-hours"),
+		one("Energy", "kwatth", "An estimate on shared GPUs.", jobTotal("energy_joules", "3600000"), "all GPUs"),
+		one("Peak memory", bytes, "", "max(max_over_time(nvidia_gpu_workload_memory_peak_bytes{JOB}[$__range]))", "of one GPU"),
+	}},
+	{title: "Work", panels: []panel{
+		one("Busy", share, "A GPU that waits for its peers can be busy too.", ofJob("compute_utilization_ratio"), byGPU),
+		one("SMs busy", share, aloneWithGPM, ofJob("sm_utilization_ratio"), byGPU),
+		one("Tensor pipes", share, aloneWithGPM, ofJob("tensor_pipe_utilization_ratio"), byGPU),
+		one("FLOP utilization", share, "It is not MFU. "+aloneWithGPM, ofJob("flop_utilization_ratio"), byGPU),
+		one("Memory", bytes, "", ofJob("memory_usage_bytes"), byGPU),
+		one("Power", "watt", "Of the whole GPU.", whileInJob(`hw_power_watts{CLUSTER, hw_type="gpu"}`), byGPU),
+	}},
+	{title: "What can slow it", panels: []panel{
+		one("SM clock", "hertz", "One line below the rest is a straggler.", whileInJob("nvidia_gpu_sm_clock_hertz{CLUSTER}"), byGPU),
+		one("Throttled", number, "1 while heat or the power supply holds the clocks down.",
+			whileInJob(`max by (job, host_name, hw_id) (nvidia_gpu_throttle_active{CLUSTER, nvidia_gpu_throttle_reason!="power_cap"})`), byGPU),
+		one("Temperature", "celsius", "", whileInJob(`hw_temperature_celsius{CLUSTER, hw_sensor_location="gpu"}`), byGPU),
+	}},
+}}
