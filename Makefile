@@ -12,7 +12,7 @@ ARCHES ?= amd64 arm64
 # Users import the first. The others keep the libraries of tests and dashboards out of it.
 MODULES := . test internal/deploygen
 
-.PHONY: build run replay dist test test-slow test-integration test-kubernetes test-slurm bench gpu-check golden release-names generate check-generated check-portable lint clean
+.PHONY: build run replay dist test test-slow test-integration test-jobs test-kubernetes test-slurm bench gpu-check golden release-names generate check-generated check-portable lint clean
 
 build: $(BUILD)/collector/go.sum
 	cd $(BUILD)/collector && CGO_ENABLED=1 go build -buildvcs=false -ldflags='$(LDFLAGS)' -o $(BUILD)/otelcol-gpu .
@@ -47,7 +47,10 @@ test-integration: build check-portable $(BUILD)/tools/prometheus
 test-kubernetes: build
 	scripts/test-kubernetes.sh
 
-test-slurm: build
+test-jobs: build $(BUILD)/tools/prometheus
+	go test -C test -tags integration -count=1 -v -run TestJob ./integration
+
+test-slurm: build $(BUILD)/tools/prometheus
 	scripts/test-slurm.sh
 
 bench: build

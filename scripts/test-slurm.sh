@@ -24,10 +24,10 @@ inside() {
   ip link set lo up
   # Slurm resolves no IPv4 address on a machine whose only one is 127.0.0.1.
   ip address add 127.0.0.2/8 dev lo
-  for folder in /run /etc/slurm /usr/local/bin; do
+  for folder in /run /etc/default /etc/slurm /usr/local/bin; do
     mount -t tmpfs -o mode=755 tmpfs "$folder"
   done
-  install -t /usr/local/bin _build/gpu-doctor deploy/slurm/gpu-health-check
+  install -t /usr/local/bin _build/gpu-doctor deploy/slurm/*
   # No exec: this shell stays as process 1, to reap Slurm's children.
   SLURM_TEST_FOLDER=/run/test _build/slurm.test -test.v -test.timeout=10m "$@"
 }

@@ -6,7 +6,9 @@ package harness
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -37,6 +39,15 @@ func (a Attributes) Has(pairs ...string) bool {
 		}
 	}
 	return true
+}
+
+// Number returns the value of one, or NaN.
+func (a Attributes) Number(name string) float64 {
+	value, err := strconv.ParseFloat(a[expand(name)], 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return value
 }
 
 func expand(name string) string {

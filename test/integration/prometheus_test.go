@@ -11,9 +11,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,7 +19,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/otel-gpu/nvidiagpureceiver/internal/fixture"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/sim"
 	"github.com/otel-gpu/nvidiagpureceiver/test/harness"
 )
@@ -46,39 +42,36 @@ func byBothRoutes(t *testing.T, test func(t *testing.T, scraped bool)) {
 
 // startCluster starts Prometheus with stock settings, but for short intervals and what is in prometheusConfig.
 func startCluster(t *testing.T, scraped bool, prometheusConfig, receiverConfig string, runs ...*harness.Run) *cluster {
-	c := &cluster{t: t, address: harness.FreeAddress(t)}
 	var targets []string
-	for _, run := range runs {
-		// The shipped configuration delivers to Prometheus, and this exporter to the test.
-		node := &harness.Collector{Run: run, Files: []string{"deploy/collector/to-prometheus.yaml"}, Environment: []string{"PROMETHEUS_URL=http://" + c.address}}
-		exporter := "otlp_http/prometheus"
+	for range runs {
 		if scraped {
 			targets = append(targets, harness.FreeAddress(t))
+		}
+	}
+	c := &cluster{t: t}
+	c.address = harness.StartPrometheus(t, fmt.Sprintf("global: {scrape_interval: 500ms, evaluation_interval: 1s}\n"+
+		"scrape_configs: [{job_name: gpu, honor_labels: true, static_configs: [{targets: [%s]}]}]\n%s", strings.Join(targets, ", "), prometheusConfig))
+
+	for i, run := range runs {
+		node := c.newNode(run)
+		exporter := "otlp_http/prometheus"
+		if scraped {
 			exporter = "prometheus"
-			_, port, _ := strings.Cut(targets[len(targets)-1], ":")
+			_, port, _ := strings.Cut(targets[i], ":")
 			node.Files = []string{"deploy/collector/host.yaml"}
 			node.Environment = []string{"PORT=" + port}
 		}
+		// The shipped configuration delivers to Prometheus, and this exporter to the test.
 		node.Extra = "exporters: {otlp_http: {endpoint: '${env:OTLP_ENDPOINT}', sending_queue: {num_consumers: 1}}}\n" +
 			"service: {pipelines: {metrics: {exporters: [otlp_http, " + exporter + "]}}}"
-		c.nodes = append(c.nodes, node)
-	}
-
-	dir := t.TempDir()
-	config := fmt.Sprintf("global: {scrape_interval: 500ms, evaluation_interval: 1s}\n"+
-		"scrape_configs: [{job_name: gpu, honor_labels: true, static_configs: [{targets: [%s]}]}]\n%s", strings.Join(targets, ", "), prometheusConfig)
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600))
-	cmd := exec.CommandContext(t.Context(), fixture.Built(t, "tools/prometheus"), "--web.enable-otlp-receiver", "--web.listen-address="+c.address, "--log.level=warn")
-	cmd.Dir = dir
-	cmd.Stderr = t.Output()
-	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { _ = cmd.Wait() }) // The test's context has killed it.
-	require.Eventually(t, func() bool { _, err := c.query("up"); return err == nil }, harness.Timeout, 100*time.Millisecond)
-
-	for _, node := range c.nodes {
-		node.Start(receiverConfig)
+		c.nodes = append(c.nodes, node.Start(receiverConfig))
 	}
 	return c
+}
+
+// newNode returns a collector that pushes to Prometheus once it is started.
+func (c *cluster) newNode(run *harness.Run) *harness.Collector {
+	return &harness.Collector{Run: run, Files: []string{"deploy/collector/to-prometheus.yaml"}, Environment: []string{"PROMETHEUS_URL=http://" + c.address}}
 }
 
 type series struct {

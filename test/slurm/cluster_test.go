@@ -36,6 +36,7 @@ MpiDefault=none
 MailProg=/bin/true
 HealthCheckProgram=/usr/local/bin/gpu-health-check
 HealthCheckInterval=%[2]d
+Epilog=/usr/local/bin/gpu-job-report
 NodeName=gpu1 NodeAddr=127.0.0.1 CPUs=1
 PartitionName=all Nodes=gpu1 Default=YES State=UP
 `
@@ -46,6 +47,7 @@ type cluster struct{ t *testing.T }
 func startCluster(t *testing.T) cluster {
 	folder := os.Getenv("SLURM_TEST_FOLDER")
 	require.NotEmpty(t, folder, "run this test through make test-slurm, which gives it a machine of its own")
+	require.NoError(t, os.RemoveAll(folder))
 	for _, dir := range []string{folder + "/state", folder + "/spool", "/run/munge"} {
 		require.NoError(t, os.MkdirAll(dir, 0o755))
 	}
