@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -80,6 +81,31 @@ func TestBillGoesOnAcrossAKillAndAPause(t *testing.T) {
 	id := harness.Pod(s.GPU(0), trainer("a", 10))
 	assert.InEpsilon(t, 1, after.Rate(before, id, ".workload.allocation.time"), 0.01)
 	assert.Equal(t, before.Point("node", tenantHeld).Start, after.Point("node", tenantHeld).Start)
+}
+
+func TestWorkloadThatOutlivesACollectorGetsOneWholeRecord(t *testing.T) {
+	s := startStoring(t)
+	s.End(syscall.SIGTERM)
+	s.Logs = true
+	s.Change(func(n *sim.Scenario) {
+		n.Kubelet.IDs = "nvidia"
+		n.Workloads = []sim.Workload{trainer("a", 10)}
+	})
+	s.start()
+	began := s.Until("it is there", func(scrape harness.Scrape) bool { return scrape.Has("", ".workload.info") }).Time
+	s.After(2 * time.Second)
+	s.End(syscall.SIGTERM)
+	s.start()
+	s.Settled()
+	s.Change(func(n *sim.Scenario) { n.Workloads = nil })
+	lived := time.Since(began).Seconds()
+
+	record := s.Event(".workload.end").Attributes
+	assert.InDelta(t, lived, record.Number(".workload.duration"), 1)
+	assert.InEpsilon(t, record.Number(".workload.duration"), record.Number(".workload.allocation.time"), 0.05)
+	assert.Len(t, record["log.record.uid"], 32)
+	s.Settled()
+	assert.Len(t, s.Events(".workload.end"), 1)
 }
 
 func TestPodsThatLiveBetweenTwoScrapesAreBilled(t *testing.T) {

@@ -3431,6 +3431,27 @@ resourceMetrics:
             stringValue: test
     scopeMetrics:
       - metrics:
+          - description: The MIG instance's tensor utilization times the SM clock's share of its limit. It is not MFU. Needs GPM.
+            gauge:
+              dataPoints:
+                - asDouble: 0.42
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: nvidia.gpu.mig.instance_id
+                      value:
+                        intValue: "1"
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.mig.flop.utilization
+            unit: "1"
           - description: The MIG instance's memory.
             name: nvidia.gpu.mig.memory.limit
             sum:
@@ -3764,6 +3785,12 @@ resourceMetrics:
         - key: nvidia.gpu.index
           value:
             intValue: "1"
+        - key: nvidia.gpu.job.id
+          value:
+            stringValue: "42"
+        - key: nvidia.gpu.job.kind
+          value:
+            stringValue: slurm
         - key: nvidia.gpu.minor
           value:
             intValue: "1"
@@ -3812,6 +3839,9 @@ resourceMetrics:
                     - key: hw.id
                       value:
                         stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: "42"
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -3836,6 +3866,9 @@ resourceMetrics:
                     - key: hw.id
                       value:
                         stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: "42"
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -3862,6 +3895,9 @@ resourceMetrics:
                     - key: hw.id
                       value:
                         stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: "42"
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -3886,6 +3922,12 @@ resourceMetrics:
                     - key: hw.id
                       value:
                         stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: "42"
+                    - key: nvidia.gpu.job.kind
+                      value:
+                        stringValue: slurm
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -3899,6 +3941,33 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.workload.info
             unit: '{info}'
+          - description: The most memory that the workload has been seen to have, since it began.
+            gauge:
+              dataPoints:
+                - asInt: "2147483648"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: "42"
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                    - key: slurm.job.id
+                      value:
+                        stringValue: "42"
+                    - key: user.name
+                      value:
+                        stringValue: researcher
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.workload.memory.peak
+            unit: By
           - description: GPU memory that the workload uses.
             name: nvidia.gpu.workload.memory.usage
             sum:
@@ -3912,6 +3981,9 @@ resourceMetrics:
                     - key: hw.id
                       value:
                         stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: "42"
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -3962,6 +4034,12 @@ resourceMetrics:
         - key: nvidia.gpu.index
           value:
             intValue: "1"
+        - key: nvidia.gpu.job.id
+          value:
+            stringValue: notebook
+        - key: nvidia.gpu.job.kind
+          value:
+            stringValue: pod
         - key: nvidia.gpu.minor
           value:
             intValue: "1"
@@ -4011,6 +4089,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4040,6 +4121,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4067,6 +4151,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4092,6 +4179,9 @@ resourceMetrics:
                       value:
                         stringValue: research
                     - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: notebook
                     - key: nvidia.gpu.model
@@ -4123,6 +4213,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4148,6 +4241,9 @@ resourceMetrics:
                       value:
                         stringValue: research
                     - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: notebook
                     - key: nvidia.gpu.model
@@ -4177,6 +4273,9 @@ resourceMetrics:
                       value:
                         stringValue: research
                     - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: notebook
                     - key: nvidia.gpu.model
@@ -4209,6 +4308,12 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.kind
+                      value:
+                        stringValue: pod
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4244,6 +4349,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4270,6 +4378,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
                     - key: nvidia.gpu.model
                       value:
                         stringValue: t4
@@ -4277,6 +4388,36 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.workload.memory.limit_utilization
             unit: "1"
+          - description: The most memory that the workload has been seen to have, since it began.
+            gauge:
+              dataPoints:
+                - asInt: "1073741824"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000001
+                    - key: k8s.container.name
+                      value:
+                        stringValue: jupyter
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: research
+                    - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: t4
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.workload.memory.peak
+            unit: By
           - description: GPU memory that the workload uses.
             name: nvidia.gpu.workload.memory.usage
             sum:
@@ -4297,6 +4438,9 @@ resourceMetrics:
                       value:
                         stringValue: research
                     - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: notebook
                     - key: nvidia.gpu.model
@@ -4325,6 +4469,9 @@ resourceMetrics:
                       value:
                         stringValue: research
                     - key: k8s.pod.name
+                      value:
+                        stringValue: notebook
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: notebook
                     - key: nvidia.gpu.model
@@ -4372,6 +4519,12 @@ resourceMetrics:
         - key: nvidia.gpu.index
           value:
             intValue: "0"
+        - key: nvidia.gpu.job.id
+          value:
+            stringValue: embedder
+        - key: nvidia.gpu.job.kind
+          value:
+            stringValue: pod
         - key: nvidia.gpu.mig.instance_id
           value:
             intValue: "1"
@@ -4429,6 +4582,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: embedder
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: embedder
                     - key: nvidia.gpu.mig.instance_id
                       value:
                         intValue: "1"
@@ -4457,6 +4613,9 @@ resourceMetrics:
                       value:
                         stringValue: serving
                     - key: k8s.pod.name
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: embedder
                     - key: nvidia.gpu.mig.instance_id
@@ -4491,6 +4650,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: embedder
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: embedder
                     - key: nvidia.gpu.mig.instance_id
                       value:
                         intValue: "1"
@@ -4501,6 +4663,39 @@ resourceMetrics:
                   timeUnixNano: "2000000"
               isMonotonic: true
             unit: J
+          - description: FLOP utilization of the GPU or MIG instance, where the workload is alone there. It is not MFU. Needs GPM.
+            gauge:
+              dataPoints:
+                - asDouble: 0.42
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: k8s.container.name
+                      value:
+                        stringValue: server
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: serving
+                    - key: k8s.pod.name
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.mig.instance_id
+                      value:
+                        intValue: "1"
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.workload.flop.utilization
+            unit: "1"
           - description: Always 1. Carries the workload's attributes that can change.
             gauge:
               dataPoints:
@@ -4524,6 +4719,12 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: embedder
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.job.kind
+                      value:
+                        stringValue: pod
                     - key: nvidia.gpu.mig.instance_id
                       value:
                         intValue: "1"
@@ -4534,6 +4735,39 @@ resourceMetrics:
                   timeUnixNano: "2000000"
             name: nvidia.gpu.workload.info
             unit: '{info}'
+          - description: The most memory that the workload has been seen to have, since it began.
+            gauge:
+              dataPoints:
+                - asInt: "21474836480"
+                  attributes:
+                    - key: host.name
+                      value:
+                        stringValue: golden-node
+                    - key: hw.id
+                      value:
+                        stringValue: GPU-00000000-c165-4000-8000-000000000000
+                    - key: k8s.container.name
+                      value:
+                        stringValue: server
+                    - key: k8s.namespace.name
+                      value:
+                        stringValue: serving
+                    - key: k8s.pod.name
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.mig.instance_id
+                      value:
+                        intValue: "1"
+                    - key: nvidia.gpu.model
+                      value:
+                        stringValue: h100
+                  startTimeUnixNano: "1000000"
+                  timeUnixNano: "2000000"
+            name: nvidia.gpu.workload.memory.peak
+            unit: By
           - description: GPU memory that the workload uses.
             name: nvidia.gpu.workload.memory.usage
             sum:
@@ -4554,6 +4788,9 @@ resourceMetrics:
                       value:
                         stringValue: serving
                     - key: k8s.pod.name
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: embedder
                     - key: nvidia.gpu.mig.instance_id
@@ -4585,6 +4822,9 @@ resourceMetrics:
                     - key: k8s.pod.name
                       value:
                         stringValue: embedder
+                    - key: nvidia.gpu.job.id
+                      value:
+                        stringValue: embedder
                     - key: nvidia.gpu.mig.instance_id
                       value:
                         intValue: "1"
@@ -4613,6 +4853,9 @@ resourceMetrics:
                       value:
                         stringValue: serving
                     - key: k8s.pod.name
+                      value:
+                        stringValue: embedder
+                    - key: nvidia.gpu.job.id
                       value:
                         stringValue: embedder
                     - key: nvidia.gpu.mig.instance_id
