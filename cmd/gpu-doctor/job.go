@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,7 +75,7 @@ func job(ctx context.Context, arguments []string, out, errs io.Writer) int {
 func parseJobFlags(arguments []string, out io.Writer) (jobOptions, error) {
 	var o jobOptions
 	flags := flag.NewFlagSet("gpu-doctor job", flag.ContinueOnError)
-	address := flags.String("prometheus", "", "the server's `URL`, such as http://prometheus:9090")
+	address := flags.String("prometheus", "", "the server's `URL`, such as http://prometheus:9090 (default $PROMETHEUS_URL)")
 	tokenFile := flags.String("token-file", "", "a `file` with a bearer token for the server")
 	format := flags.String("output", "table", "the `format`: table or json")
 	since := flags.String("since", "15d", "how far back to look for the job, as a `duration`")
@@ -101,7 +102,7 @@ func parseJobFlags(arguments []string, out io.Writer) (jobOptions, error) {
 		return o, fmt.Errorf("--since: %q is not a duration such as 6h or 30d", *since)
 	}
 	o.request.Since = time.Duration(duration)
-	o.server, err = serverAt(*address, *tokenFile)
+	o.server, err = serverAt(cmp.Or(*address, os.Getenv("PROMETHEUS_URL")), *tokenFile)
 	return o, err
 }
 

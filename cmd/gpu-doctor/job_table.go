@@ -58,7 +58,7 @@ func jobHeadline(r *jobreport.Report) string {
 			parts = append(parts, fact[0]+" "+fact[1])
 		}
 	}
-	return fmt.Sprintf("%s: %s on %s", strings.Join(parts, ", "), counted(len(r.GPUs), "GPU"), counted(r.Nodes, "node"))
+	return fmt.Sprintf("%s: %s on %s", strings.Join(parts, ", "), counted(len(r.GPUs), r.DeviceWord()), counted(r.Nodes, "node"))
 }
 
 func jobTimes(r *jobreport.Report) string {

@@ -78,5 +78,5 @@ func TestTokenIsSentAndTheIDStaysText(t *testing.T) {
 	runJob(t, `a"} or up{b=~".*\`, "--prometheus", server.URL+"/prom/", "--token-file", token, "--since", "1h")
 	server.Close()
 	require.NotEmpty(t, requests)
-	assert.Equal(t, `/prom/api/v1/query Bearer secret present_over_time(nvidia_gpu_workload_info{nvidia_gpu_job_id="a\"} or up{b=~\".*\\"}[3600s])`, requests[0])
+	assert.Contains(t, requests[0], `/prom/api/v1/query Bearer secret present_over_time(nvidia_gpu_workload_info{nvidia_gpu_job_id="a\"} or up{b=~\".*\\"}[3600s])`)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/otel-gpu/nvidiagpureceiver/internal/gpu"
 	"github.com/otel-gpu/nvidiagpureceiver/internal/health"
 )
 
@@ -26,22 +27,30 @@ const (
 	slowedFrom = 0.1
 	// unmeasuredFrom is the share of the time held from which the figures are in doubt.
 	unmeasuredFrom = 0.1
+	// briefBelow is the share of the longest stay on a GPU below which another was only a failed start.
+	briefBelow = 0.1
 )
 
 // migModels are those that can be split by MIG.
 var migModels = []string{"a30", "a100", "a800", "h20", "h100", "h200", "h800", "gh200", "b200", "gb200", "b300", "gb300"}
 
-// advisers each return a sentence or two, or nothing.
-var advisers = []func(*Report) string{unusedGPUs, fitsMIG, mostlyWaited, noTensorWork, slowedDown, hadXids, partlyUnmeasured}
-
 func advise(r *Report) []string {
-	advice := []string{}
-	for _, adviser := range advisers {
-		if text := adviser(r); text != "" {
-			advice = append(advice, text)
-		}
+	lasting := r.withoutBriefRows()
+	advice := []string{
+		unusedGPUs(lasting), fitsMIG(lasting), mostlyWaited(lasting), noTensorWork(lasting), slowedDown(lasting), hadXids(r), partlyUnmeasured(r),
 	}
-	return advice
+	return slices.DeleteFunc(advice, func(text string) bool { return text == "" })
+}
+
+func (r *Report) withoutBriefRows() *Report {
+	stay := func(g GPU) gpu.Num { return gpu.Ratio(g.Held, g.Share) }
+	var longest float64
+	for _, g := range r.GPUs {
+		longest = max(longest, stay(g).V)
+	}
+	lasting := *r
+	lasting.GPUs = slices.DeleteFunc(slices.Clone(r.GPUs), func(g GPU) bool { return stay(g).OK && stay(g).V < briefBelow*longest })
+	return &lasting
 }
 
 func (r *Report) count(holds func(*GPU) bool) int {
@@ -57,9 +66,9 @@ func (r *Report) count(holds func(*GPU) bool) int {
 // someGPUs names so many of the job's GPUs, as the subject of a sentence.
 func (r *Report) someGPUs(count int) string {
 	if len(r.GPUs) == 1 {
-		return "Its GPU"
+		return "Its " + r.DeviceWord()
 	}
-	return fmt.Sprintf("%d of its %d GPUs", count, len(r.GPUs))
+	return fmt.Sprintf("%d of its %d %ss", count, len(r.GPUs), r.DeviceWord())
 }
 
 func (f *Figures) isWellMeasured() bool { return f.Unmeasured.V <= unmeasuredFrom*f.Held.V }

@@ -33,6 +33,7 @@ func TestAdviceFollowsFromTheRows(t *testing.T) {
 	}{
 		"healthy":             {[]GPU{good, good}, nil},
 		"one idle":            {[]GPU{good, good, good, idle}, []string{"1 of its 4 GPUs did next to no work"}},
+		"a failed start":      {[]GPU{with(idle, func(g *GPU) { g.Held = gpu.Some(60.0) }), good}, nil},
 		"all idle":            {[]GPU{idle}, []string{"It did next to no work on a GPU"}},
 		"small":               {[]GPU{small}, []string{"It used 10% of its GPU and 4.0 GiB of memory, so it would fit a MIG instance"}},
 		"small, on a T4":      {[]GPU{with(small, func(g *GPU) { g.Model = "t4" })}, []string{"Its GPU waited"}},

@@ -63,18 +63,13 @@ func (r *Request) means(j job) bool {
 
 // find returns the one job that is meant, and the labels of its workloads.
 func (p Prometheus) find(ctx context.Context, r *Request, now time.Time) (job, []labels, error) {
-	var found []series
 	// A task of a Slurm array also has a job id of its own.
-	for _, label := range []string{"nvidia_gpu_job_id", "slurm_job_id"} {
-		var err error
-		found, err = p.query(ctx, fmt.Sprintf("present_over_time(%s{%s=%q}[%s])", info, label, r.ID, promQL(r.Since)), now)
-		if err != nil {
-			return job{}, nil, err
-		}
-		if len(found) > 0 {
-			break
-		}
+	found, err := p.query(ctx, fmt.Sprintf(
+		"present_over_time(%[1]s{nvidia_gpu_job_id=%[2]q}[%[3]s]) or present_over_time(%[1]s{slurm_job_id=%[2]q}[%[3]s])", info, r.ID, promQL(r.Since)), now)
+	if err != nil {
+		return job{}, nil, err
 	}
+	found = preferArrayIDs(found, r.ID)
 	workloads := map[job][]labels{}
 	var meant []job
 	for i := range found {
@@ -93,6 +88,17 @@ func (p Prometheus) find(ctx context.Context, r *Request, now time.Time) (job, [
 	default:
 		return job{}, nil, ambiguous(r.ID, meant)
 	}
+}
+
+// preferArrayIDs drops what was reported of a task before it was known to be one of an array.
+func preferArrayIDs(found []series, id string) []series {
+	isTaskIn := map[string]bool{}
+	for i := range found {
+		if l := &found[i].Labels; l.SlurmID == id && l.JobID != id {
+			isTaskIn[l.Cluster] = true
+		}
+	}
+	return slices.DeleteFunc(found, func(s series) bool { return isTaskIn[s.Labels.Cluster] && s.Labels.SlurmID == s.Labels.JobID })
 }
 
 func ambiguous(id string, jobs []job) error {
@@ -114,7 +120,7 @@ type span struct {
 func (p Prometheus) spanOf(ctx context.Context, j job, since time.Duration, now time.Time) (span, error) {
 	selector := j.infoSelector()
 	step := (since / buckets).Truncate(time.Second) + time.Second
-	coarse, err := p.queryRange(ctx, fmt.Sprintf("count(present_over_time(%s[%s]))", selector, promQL(step)), now.Add(-buckets*step), now, step)
+	coarse, err := p.queryRange(ctx, fmt.Sprintf("count(present_over_time(%s[%s]))", selector, promQL(step)), now.Add(-since.Truncate(step)), now, step)
 	if err != nil {
 		return span{}, err
 	}

@@ -40,6 +40,7 @@ type labels struct {
 	User      string `json:"user_name"`
 	JobKind   string `json:"nvidia_gpu_job_kind"`
 	JobID     string `json:"nvidia_gpu_job_id"`
+	SlurmID   string `json:"slurm_job_id"`
 	XidCode   string `json:"nvidia_gpu_xid_code"`
 	Throttle  string `json:"nvidia_gpu_throttle_reason"`
 }

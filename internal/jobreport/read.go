@@ -24,15 +24,31 @@ const (
 	xidLag = 30 * time.Second
 	// leastThrottling is the share of the time from which it is reported.
 	leastThrottling = 0.01
+	// steps is at how many instants of a job's time it is looked at what was there at once.
+	steps = 500
 )
 
-// The ways to sum up a workload's metric. In each, METRIC stands for its samples during the job.
+// The ways to sum up a workload's metric, which METRIC stands for. Report.expand explains the other capitals.
 const (
 	// A workload's counter begins at 0, so its highest value is exact. increase() stretches a series, and so serves only
 	// for one that has begun again.
-	total = "sum by (" + byDevice + ") (max by (instance, " + byDevice + ") (max_over_time(METRIC) unless resets(METRIC) > 0 or increase(METRIC)) OWN)"
-	peak  = "max by (" + byDevice + ") (max_over_time(METRIC) OWN)"
-	mean  = "sum by (" + byDevice + ") (sum_over_time(METRIC) OWN) / sum by (" + byDevice + ") (count_over_time(METRIC) OWN)"
+	growth = "max_over_time(METRIC[WINDOW]) - METRIC offset WINDOW >= 0 or max_over_time(METRIC[WINDOW])"
+	total  = "sum by (DEVICE) (max by (instance, DEVICE) (((" + growth + ") unless resets(METRIC[WINDOW]) > 0) or increase(METRIC[WINDOW])) OWN)"
+	mean   = "sum by (DEVICE) (sum_over_time(METRIC[WINDOW]) OWN) / sum by (DEVICE) (count_over_time(METRIC[WINDOW]) OWN)"
+
+	// Workloads that are on a device at once add up. One that lives between two steps counts alone.
+	together     = "sum by (DEVICE) (max by (instance, DEVICE) (METRIC and on (instance) INFO))[WINDOW:STEP]"
+	peakAlone    = "max by (DEVICE) (max_over_time(METRIC[WINDOW]) OWN)"
+	peak         = "max_over_time(" + together + ") > " + peakAlone + " or " + peakAlone
+	meanTogether = "avg_over_time(" + together + ") or " + mean
+)
+
+// What befell the job's GPUs while it was on them. METRIC stands for the GPUs' own.
+const (
+	whileThere = "and on (hw_id) present_over_time(INFO[LAGGED])"
+	newXids    = "last_over_time(METRIC[STEP]) - (METRIC offset STEP or min_over_time(METRIC[STEP])) >= 0 or last_over_time(METRIC[STEP])"
+	xidCounts  = "sum by (hw_id, nvidia_gpu_xid_code) (sum_over_time(((" + newXids + ") " + whileThere + ")[WIDENED:STEP])) > 0"
+	throttled  = "max by (hw_id, nvidia_gpu_throttle_reason) (avg_over_time((avg_over_time(METRIC[STEP]) " + whileThere + ")[WINDOW:STEP]))"
 )
 
 var columns = []struct {
@@ -45,7 +61,7 @@ var columns = []struct {
 	{"energy_joules_total", total, func(g *GPU) *gpu.Num { return &g.Joules }},
 	{"memory_peak_bytes", peak, func(g *GPU) *gpu.Num { return &g.MemoryPeak }},
 	{"allocation_share_ratio", peak, func(g *GPU) *gpu.Num { return &g.Share }},
-	{"compute_utilization_ratio", mean, func(g *GPU) *gpu.Num { return &g.Busy }},
+	{"compute_utilization_ratio", meanTogether, func(g *GPU) *gpu.Num { return &g.Busy }},
 	{"sm_utilization_ratio", mean, func(g *GPU) *gpu.Num { return &g.SM }},
 	{"tensor_pipe_utilization_ratio", mean, func(g *GPU) *gpu.Num { return &g.Tensor }},
 	{"flop_utilization_ratio", mean, func(g *GPU) *gpu.Num { return &g.FLOP }},
@@ -100,13 +116,28 @@ func (r *Report) addRows(workloads []labels) {
 // window is the job's time, for a query at its end. A range leaves out its own start.
 func (r *Report) window() time.Duration { return r.End.Sub(r.Start) + time.Second }
 
+func (r *Report) step() time.Duration {
+	return (r.window() / steps).Truncate(time.Second) + time.Second
+}
+
+// expand makes a query of a template. What it puts in is not looked at again, so a job's id stays as it is.
+func (r *Report) expand(template string, j job, metric string) string {
+	return strings.NewReplacer(
+		"METRIC", metric,
+		"INFO", j.infoSelector(),
+		// Only the info metric tells this job from one of another kind that has its name.
+		"OWN", fmt.Sprintf("and on (instance) present_over_time(%s[%s])", j.infoSelector(), promQL(r.window())),
+		"DEVICE", byDevice,
+		"WINDOW", promQL(r.window()),
+		"STEP", promQL(r.step()),
+		"LAGGED", promQL(r.step()+xidLag),
+		"WIDENED", promQL(r.window()+r.step()+xidLag),
+	).Replace(template)
+}
+
 func (p Prometheus) readColumns(ctx context.Context, j job, r *Report) error {
-	during := j.selector() + "[" + promQL(r.window()) + "]"
-	// Only the info metric tells this job from one of another kind that has its name.
-	own := fmt.Sprintf("and on (instance) present_over_time(%s[%s])", j.infoSelector(), promQL(r.window()))
 	for _, c := range columns {
-		expression := strings.NewReplacer("METRIC", "nvidia_gpu_workload_"+c.metric+during, "OWN", own).Replace(c.summary)
-		found, err := p.query(ctx, expression, r.End)
+		found, err := p.query(ctx, r.expand(c.summary, j, "nvidia_gpu_workload_"+c.metric+j.selector()), r.End)
 		if err != nil {
 			return err
 		}
@@ -128,14 +159,11 @@ func (p Prometheus) readTroubles(ctx context.Context, j job, r *Report) error {
 	}
 	onGPUs := fmt.Sprintf("{job=%q, hw_id=~%q}", j.cluster, strings.Join(uuids, "|"))
 
-	xids, err := p.query(ctx, fmt.Sprintf(`sum by (hw_id, nvidia_gpu_xid_code) (
-		last_over_time(%[1]s[%[2]s]) - (%[1]s offset %[2]s or min_over_time(%[1]s[%[2]s])) >= 0 or increase(%[1]s[%[2]s])) >= 0.5`,
-		"nvidia_gpu_xid_errors_total"+onGPUs, promQL(r.window()+xidLag)), r.End.Add(xidLag))
+	xids, err := p.query(ctx, r.expand(xidCounts, j, "nvidia_gpu_xid_errors_total"+onGPUs), r.End.Add(r.step()+xidLag))
 	if err != nil {
 		return err
 	}
-	throttling, err := p.query(ctx, fmt.Sprintf(
-		"max by (hw_id, nvidia_gpu_throttle_reason) (avg_over_time(nvidia_gpu_throttle_active%s[%s])) >= %v", onGPUs, promQL(r.window()), leastThrottling), r.End)
+	throttling, err := p.query(ctx, r.expand(throttled, j, "nvidia_gpu_throttle_active"+onGPUs), r.End)
 	for i := range r.GPUs {
 		r.GPUs[i].addTroubles(xids, throttling)
 	}
@@ -149,7 +177,7 @@ func (g *GPU) addTroubles(xids, throttling []series) {
 		}
 	}
 	for i := range throttling {
-		if throttling[i].Labels.GPU == g.UUID {
+		if throttling[i].Labels.GPU == g.UUID && throttling[i].Value.value >= leastThrottling {
 			g.Throttling = append(g.Throttling, Throttle{Reason: throttling[i].Labels.Throttle, Share: throttling[i].Value.value})
 		}
 	}

@@ -54,7 +54,7 @@ type GPU struct {
 	// Share is the most of the GPU that it held.
 	Share gpu.Num `json:"share,omitzero"`
 
-	// Xids and Throttling are the whole GPU's, from the job's start to its end.
+	// Xids and Throttling are the whole GPU's, in the time for which the job was there.
 	Xids       []Xid      `json:"xids,omitzero"`
 	Throttling []Throttle `json:"throttling,omitzero"`
 }
@@ -69,6 +69,14 @@ type Xid struct {
 type Throttle struct {
 	Reason string  `json:"reason"`
 	Share  float64 `json:"share"`
+}
+
+// DeviceWord is what one of the report's rows is called.
+func (r *Report) DeviceWord() string {
+	if r.count(func(g *GPU) bool { return g.Instance != "" }) == len(r.GPUs) {
+		return "MIG instance"
+	}
+	return "GPU"
 }
 
 func highest(a, b gpu.Num) gpu.Num { return gpu.When(a.OK || b.OK, max(a.V, b.V)) }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,6 +45,10 @@ func (c *cluster) pushAs(scrape pmetric.Metrics, node, job int, at time.Time) {
 			}
 		}
 	}
+	c.push(metrics)
+}
+
+func (c *cluster) push(metrics pmetric.Metrics) {
 	body, err := (&pmetric.ProtoMarshaler{}).MarshalMetrics(metrics)
 	require.NoError(c.t, err)
 	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodPost, "http://"+c.address+"/api/v1/otlp/v1/metrics", bytes.NewReader(body))
@@ -84,7 +87,7 @@ func TestJobReportAmongAThousandNodes(t *testing.T) {
 		output, status := c.doctorJob("0")
 		times = append(times, time.Since(began))
 		require.Zero(t, status, output)
-		assert.True(t, strings.Contains(output, "64 GPUs on 8 nodes"), output)
+		assert.Contains(t, output, "64 GPUs on 8 nodes")
 	}
 	slices.Sort(times)
 	t.Logf("%d series: the median of five reports took %s, and the slowest %s. The target is 2s", nodes*scrape.DataPointCount(), times[2], times[4])
