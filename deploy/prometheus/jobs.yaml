@@ -8,6 +8,8 @@ groups:
       - {record: "threshold:nvidia_gpu_job_tensor:ratio", expr: "0.01"}
       # Share of its power limit below which a GPU is doing no real work. One that waits for its peers draws 10 to 25%.
       - {record: "threshold:nvidia_gpu_job_low_power:ratio", expr: "0.35"}
+      # SM activity from which a GPU is computing, whatever it draws. One that waits for its peers keeps few SMs active.
+      - {record: "threshold:nvidia_gpu_job_computing:ratio", expr: "0.5"}
       # Busy share from which a GPU is working, or is spinning while it waits.
       - {record: "threshold:nvidia_gpu_job_busy:ratio", expr: "0.8"}
       # Share of its job's median clock below which a GPU is slow.
@@ -24,6 +26,10 @@ groups:
         expr: |
           job_gpu:nvidia_gpu_workload:info * on (job, k8s_namespace_name, nvidia_gpu_job_id, hw_id) group_left ()
           max by (job, k8s_namespace_name, nvidia_gpu_job_id, hw_id) (nvidia_gpu_workload_tensor_pipe_utilization_ratio)
+      - record: job_gpu:nvidia_gpu_sm:ratio
+        expr: |
+          job_gpu:nvidia_gpu_workload:info * on (job, k8s_namespace_name, nvidia_gpu_job_id, hw_id) group_left ()
+          max by (job, k8s_namespace_name, nvidia_gpu_job_id, hw_id) (nvidia_gpu_workload_sm_utilization_ratio)
       - record: job_gpu:nvidia_gpu_busy:ratio
         expr: |
           job_gpu:nvidia_gpu_workload:info * on (job, k8s_namespace_name, nvidia_gpu_job_id, hw_id) group_left ()
@@ -46,8 +52,8 @@ groups:
             nvidia_gpu_workload_tensor_pipe_utilization_ratio > scalar(threshold:nvidia_gpu_job_tensor:ratio)
             or workload:nvidia_gpu_did_tensor_work:info and on (job, instance) nvidia_gpu_workload_info)
 
-      # It has done tensor work, and now none of its GPUs does any or draws much power. Checkpoints and compiling look the
-      # same, and are told apart only by ending. A service that waits for requests is stalled only if a GPU spins.
+      # It has done tensor work, and now none of its GPUs does any, computes or draws much power. Checkpoints and compiling
+      # look the same, and are told apart only by ending. A service that waits for requests is stalled only if a GPU spins.
       - alert: GPUJobStalled
         expr: |
           (
@@ -59,7 +65,8 @@ groups:
           unless on (job, k8s_namespace_name, nvidia_gpu_job_id) (
             job_gpu:nvidia_gpu_workload:info unless (
               job_gpu:nvidia_gpu_tensor:ratio <= scalar(threshold:nvidia_gpu_job_tensor:ratio)
-              and job_gpu:nvidia_gpu_power:ratio < scalar(threshold:nvidia_gpu_job_low_power:ratio)))
+              and job_gpu:nvidia_gpu_power:ratio < scalar(threshold:nvidia_gpu_job_low_power:ratio)
+              unless job_gpu:nvidia_gpu_sm:ratio >= scalar(threshold:nvidia_gpu_job_computing:ratio)))
         for: 15m
         labels: {severity: warning}
         annotations:

@@ -60,6 +60,26 @@ tests:
         eval_time: 30m
         exp_samples: []
 
+  - name: FP64 work that draws little power is not stalled
+    interval: 1m
+    input_series:
+      - {series: 'nvidia_gpu_workload_info{job="c", host_name="n", hw_id="GPU-0", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-0", nvidia_gpu_job_kind="slurm"}', values: '1x30'}
+      - {series: 'nvidia_gpu_workload_tensor_pipe_utilization_ratio{job="c", host_name="n", hw_id="GPU-0", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-0"}', values: '0.5x10 0x19'}
+      - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", host_name="n", hw_id="GPU-0", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-0"}', values: '1x30'}
+      - {series: 'nvidia_gpu_workload_sm_utilization_ratio{job="c", host_name="n", hw_id="GPU-0", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-0"}', values: '0.9x30'}
+      - {series: 'hw_power_watts{job="c", host_name="n", hw_id="GPU-0", hw_type="gpu"}', values: '650x10 150x19'}
+      - {series: 'nvidia_gpu_power_limit_watts{job="c", host_name="n", hw_id="GPU-0"}', values: '700x30'}
+      - {series: 'nvidia_gpu_workload_info{job="c", host_name="n", hw_id="GPU-1", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-1", nvidia_gpu_job_kind="slurm"}', values: '1x30'}
+      - {series: 'nvidia_gpu_workload_tensor_pipe_utilization_ratio{job="c", host_name="n", hw_id="GPU-1", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-1"}', values: '0.5x10 0x19'}
+      - {series: 'nvidia_gpu_workload_compute_utilization_ratio{job="c", host_name="n", hw_id="GPU-1", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-1"}', values: '1x30'}
+      - {series: 'nvidia_gpu_workload_sm_utilization_ratio{job="c", host_name="n", hw_id="GPU-1", k8s_namespace_name="ml", nvidia_gpu_job_id="llm", instance="pod-1"}', values: '0.9x30'}
+      - {series: 'hw_power_watts{job="c", host_name="n", hw_id="GPU-1", hw_type="gpu"}', values: '650x10 150x19'}
+      - {series: 'nvidia_gpu_power_limit_watts{job="c", host_name="n", hw_id="GPU-1"}', values: '700x30'}
+    promql_expr_test:
+      - expr: group by (alertname, nvidia_gpu_job_id, hw_id) (max_over_time(ALERTS{alertstate="firing"}[30m]))
+        eval_time: 30m
+        exp_samples: []
+
   - name: a checkpoint that outlasts the NCCL timeout is no stall
     interval: 1m
     input_series:

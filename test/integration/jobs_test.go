@@ -28,7 +28,8 @@ import (
 
 const (
 	jobsConfig = "{collection_interval: 1s, cluster_name: lab, read_environ: true, kubernetes: {watch_pods: %t}}"
-	// gpmTensor is GPM's id of tensor activity. The stand-in's own is 0.6 of the load.
+	// GPM's ids of SM and tensor activity. The stand-in's own tensor activity is 0.6 of the load.
+	gpmSM     = 2
 	gpmTensor = 5
 )
 
@@ -142,7 +143,7 @@ func TestJobsGetTheRightReportsAndAlerts(t *testing.T) {
 	for _, node := range nodes[:2] { // Its GPUs spin as they wait. The stand-in's energy counter goes on as before.
 		node.Change(func(s *sim.Scenario) {
 			for gpu := 2; gpu < 4; gpu++ {
-				s.GPUs[gpu].GPM = map[int]float64{gpmTensor: 0}
+				s.GPUs[gpu].GPM = map[int]float64{gpmSM: 15, gpmTensor: 0}
 				s.GPUs[gpu].Values = map[string]float64{"power": 150_000}
 			}
 		})
