@@ -107,7 +107,9 @@ func cronJobOf(full *corev1.Pod, job string) workload.Job {
 		return workload.Job{}
 	}
 	minute, _ := strconv.ParseInt(match[2], 10, 64) // The pattern admits only digits.
-	if full.CreationTimestamp.Sub(time.Unix(60*minute, 0)).Abs() > 24*time.Hour {
+	// A run's later pods can be made long after it was due.
+	const day = 24 * time.Hour
+	if delay := full.CreationTimestamp.Sub(time.Unix(60*minute, 0)); delay < -day || delay > 90*day {
 		return workload.Job{}
 	}
 	return newJob("cronjob", match[1])

@@ -23,6 +23,7 @@ func TestPodBelongsToItsTopOwner(t *testing.T) {
 		{"batch/v1 Job fit", "kueue.x-k8s.io/local-queue-name=q", "job fit"},
 		{"", "batch.kubernetes.io/job-name=orphan", "job orphan"},
 		{"batch/v1 Job nightly-29000000", "", "cronjob nightly"},
+		{"batch/v1 Job weekly-28990000", "", "cronjob weekly"}, // This pod came a week after the run was due.
 		{"batch/v1 Job run-20261227", "", "job run-20261227"},
 		{"batch/v1 Job llm-workers-0", "jobset.sigs.k8s.io/jobset-name=llm", "jobset llm"},
 		{"apps/v1 StatefulSet vllm-0", "leaderworkerset.sigs.k8s.io/name=vllm", "leaderworkerset vllm"},
