@@ -53,14 +53,21 @@ func (n *Node) watchHolders(ctx context.Context) {
 	}
 	ticker := time.NewTicker(askKubeletEvery)
 	defer ticker.Stop()
+	var rest, tookBefore time.Duration
 	for ctx.Err() == nil {
 		began := time.Now()
 		n.gatherer.providers.start(ctx, kubelet)
 		answer := kubelet.input.Await(ctx)
-		rest := min(restFactor*time.Since(began), n.options.Interval)
-		if !answer.Current() || !answer.Value.Complete {
-			rest = n.options.Interval
-		} else if n.holdersHaveChanged(&answer.Value) {
+		took := time.Since(began)
+		answered := answer.Current() && answer.Value.Complete
+		if answered {
+			rest = restFactor * min(took, tookBefore) // One slow answer is chance.
+		} else {
+			rest = 2 * max(rest, askKubeletEvery/2)
+		}
+		rest = min(rest, n.options.Interval)
+		tookBefore = took
+		if answered && n.holdersHaveChanged(&answer.Value) {
 			n.updateHolders(ctx)
 		}
 		if rest > askKubeletEvery {
