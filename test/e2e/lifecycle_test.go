@@ -103,6 +103,9 @@ func TestWhilePausedTheDriverIsClosedAndNothingFails(t *testing.T) {
 	c.Write("pause", "")
 	c.Change(func(s *sim.Scenario) { s.GPUs[1].Lost = true })
 	for _, p := range c.Until("it is paused", paused).Points {
+		if strings.HasPrefix(p.Name, "nvidia.gpu.tenant.") { // The bills so far still stand.
+			continue
+		}
 		assert.Contains(t, []string{"nvidia.gpu.node.status", "nvidia.gpu.node.health.status", "nvidia.gpu.node.health.issue"}, p.Name)
 	}
 	assert.Empty(t, c.Workers())
@@ -159,7 +162,7 @@ func TestLogsPipelineWorksAlone(t *testing.T) {
 	c.Event(".xid", "k8s.pod.name=a")
 	c.Change(func(s *sim.Scenario) { s.GPUs[0].Lost = true })
 	assert.Contains(t, c.Event(".health.change", "hw.state=failed").Body, "the driver has lost it")
-	assert.False(t, called("nvmlGpmSampleGet"))
+	assert.False(t, called("nvmlDeviceGetEncoderUtilization"))
 	assert.Empty(t, c.Rest())
 }
 

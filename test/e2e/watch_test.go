@@ -111,6 +111,7 @@ func TestCCEXGPUIsPendingUntilItsProcessesShowItsGPUs(t *testing.T) {
 	c, api := watching(t, sim.Scenario{GPUs: h100s(3), Workloads: []sim.Workload{spread, fraction}})
 	api.Put(spread, spec(`"labels": {"volcano.sh/gpu-num": "2"}`, `"volcano.sh/gpu-mem.128Mi": "64", "volcano.sh/gpu-core.percentage": "50"`))
 	api.Put(fraction, spec("", `"nvidia.com/gpu": "0.33"`))
+	c.Write("proc/xgpu/version", "")
 	s := c.Start(watchPods).Settled()
 	s.Expect(2, "node", ".node.xgpu.pending")
 	s.Expect(211*128*mib, harness.Pod(c.GPU(2), fraction), memoryLimit) // 0.33 of 640 blocks, rounded down.

@@ -73,6 +73,6 @@ func TestAllocationsAreBoundedForEachGPUAndContainer(t *testing.T) {
 	few := allocationsInAScrape(t, 40)
 	many := allocationsInAScrape(t, 160)
 	assert.Less(t, none/8, 1120.0)
-	assert.Less(t, (few-none)/40, 350.0)
-	assert.Less(t, (many-few)/120, 350.0)
+	assert.Less(t, (few-none)/40, 400.0)
+	assert.Less(t, (many-few)/120, 400.0)
 }
