@@ -34,8 +34,11 @@ replay: build
 dist: $(BUILD)/collector/go.sum
 	LDFLAGS='$(LDFLAGS)' VERSION=$(VERSION) scripts/dist.sh $(ARCHES)
 
+# The last two keep real time, so each has the machine to itself.
 test: build
-	go test -C test -race -parallel 12 $(MODULE)/...
+	go test -C test -race -parallel 12 $$(go list -C test $(MODULE)/... | grep -Ev '/test/(scenario|e2e)$$')
+	go test -C test -race -parallel 12 ./scenario
+	go test -C test -race -parallel 8 ./e2e
 
 test-slow: build
 	go test -C test -tags slow -count=1 -parallel 10 -timeout 30m -v -run TestSlow ./e2e

@@ -75,6 +75,7 @@ func TestSamplesOfALostWindowDoNotSplitTheNext(t *testing.T) {
 	a := pod("a", sim.Process{PID: 10, Load: load(0.8)})
 	b := pod("b", sim.Process{PID: 11})
 	r := start(t, sim.Scenario{GPUs: gpus("h100"), Workloads: []sim.Workload{a, b}}, "collection_interval: 9s")
+	r.Next() // A busy machine delays the first.
 	r.Next()
 	time.Sleep(5500 * time.Millisecond)
 	r.Change(func(s *sim.Scenario) {
