@@ -16,6 +16,9 @@ import (
 // One that began meanwhile is not charged, and the two errors cancel.
 const shortSilence = time.Minute
 
+// handoverLag is how long a GPU has on average had its next holder when that is seen. The kubelet is asked once a second.
+const handoverLag = 500 * time.Millisecond
+
 // Holding follows an allocation by the clock, whether or not its GPU can be read. It is part of the stored format.
 type Holding struct {
 	Identity workload.Identity `json:"workload"`
@@ -88,9 +91,26 @@ func (m *Meter) hold(now time.Time, allocations []*allocation.Allocation, silent
 			h.Joules = gpu.Num{}
 		default:
 			h.advance(now)
+			m.handOver(now, h)
 		}
 		h.Dormant = false
 		h.Ended = true
+	}
+}
+
+// handOver moves the energy that a GPU's next holder drew before it was seen. Light jobs would else pay for busy ones.
+func (m *Meter) handOver(now time.Time, last *Holding) {
+	hasWholeGPU := func(h *Holding) bool { return h.Whole && !h.Instance.OK && !h.Ended }
+	if !hasWholeGPU(last) || !last.Joules.OK {
+		return
+	}
+	for _, next := range m.Holdings {
+		if next != last && hasWholeGPU(next) && next.Since.Equal(now) {
+			joules := min(m.LastPower.V*handoverLag.Seconds(), last.Joules.V)
+			last.Joules.V -= joules
+			next.Joules = gpu.Some(next.Joules.V + joules)
+			return
+		}
 	}
 }
 

@@ -52,6 +52,26 @@ func TestHoldersThatTakeTurnsWithinAnIntervalPayForTheirOwn(t *testing.T) {
 	assert.Equal(t, usage(6, 0, 0, 600), g.Workloads[1].Added)
 }
 
+func TestNextHolderPaysForWhatItDrewBeforeItWasSeen(t *testing.T) {
+	var n node
+	n.hold(pod(1), allocation.Exclusive, 1)
+	n.scrape(0)
+
+	n.second = 4
+	handover := n.observe(0)
+	handover.Reading.Values[gpu.Power] = gpu.Some(300.0)
+	n.state.AddReading(time.Unix(4, 0), handover)
+	n.allocations = nil
+	n.hold(pod(2), allocation.Exclusive, 1)
+	n.state.Hold(time.Unix(4, 0), &allocation.Table{Allocations: n.allocations})
+
+	n.second = 10
+	g := n.scrape(0)
+	require.Len(t, g.Workloads, 2)
+	assert.Equal(t, usage(4, 0, 0, 400-150), g.Workloads[0].Added)
+	assert.Equal(t, usage(6, 0, 0, 600+150), g.Workloads[1].Added)
+}
+
 func TestHolderThatIsFoundLatePaysFromWhenItWasFirstClaimed(t *testing.T) {
 	var n node
 	for range 3 {
