@@ -63,6 +63,7 @@ func startControlPlane() (*controlPlane, error) {
 		// The reconciler refuses a loopback address.
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.0.0.0/24",
 		"--authorization-mode=RBAC", "--token-auth-file="+inFolder("tokens.csv"), "--allow-privileged",
+		"--feature-gates=DRAConsumableCapacity=true",
 		"--service-account-issuer=https://127.0.0.1:"+apiPort,
 		"--service-account-key-file="+inFolder("accounts.key"), "--service-account-signing-key-file="+inFolder("accounts.key"))
 	return c, err
