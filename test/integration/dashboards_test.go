@@ -111,10 +111,10 @@ func (c *cluster) expectFigures() {
 	c.expect((0.75+0.9*3/7)/(1+3.0/7), 0.05,
 		`namespace:nvidia_gpu_used_hours:increase1h{k8s_namespace_name="training"} / namespace:nvidia_gpu_held_hours:increase1h`)
 	// The counters are younger than the rule's window, so waste is set against what was held in it.
-	const held = "rate(nvidia_gpu_tenant_allocation_time_seconds_total[2m])"
-	c.expect((0.25+0.1*3/7)/(1+3.0/7), 0.03, `namespace:nvidia_gpu_wasted:sum{k8s_namespace_name="training"} / on (k8s_namespace_name) `+held)
+	const held = "sum by (k8s_namespace_name, slurm_account) (rate(nvidia_gpu_tenant_allocation_time_seconds_total[2m]))"
+	c.expect((0.25+0.1*3/7)/(1+3.0/7), 0.03, `namespace:nvidia_gpu_wasted:sum{k8s_namespace_name="training"} / on (k8s_namespace_name, slurm_account) `+held)
 	// The job holds one GPU and uses a quarter of it, at 145 W.
-	c.expect(0.75, 0.03, "slurm_account:nvidia_gpu_wasted:sum / on (slurm_account) "+held)
+	c.expect(0.75, 0.03, "slurm_account:nvidia_gpu_wasted:sum / on (k8s_namespace_name, slurm_account) "+held)
 	c.expect(0.25, 0.01, "slurm_account:nvidia_gpu_used_hours:increase1h / slurm_account:nvidia_gpu_held_hours:increase1h")
 	c.expect(0.145, 0.005, "slurm_account:nvidia_gpu_kilowatt_hours:increase1h / slurm_account:nvidia_gpu_held_hours:increase1h")
 }
