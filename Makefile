@@ -37,7 +37,7 @@ dist: $(BUILD)/collector/go.sum
 # The last two keep real time, so each has the machine to itself.
 test: build
 	go test -C test -race -parallel 12 $$(go list -C test $(MODULE)/... | grep -Ev '/test/(scenario|e2e)$$')
-	go test -C test -race -parallel 12 ./scenario
+	go test -C test -race -parallel 8 ./scenario
 	go test -C test -race -parallel 8 ./e2e
 
 test-slow: build

@@ -20,7 +20,7 @@ func TestRecordOfAWorkloadsEndEqualsItsLastDataPoints(t *testing.T) {
 	id := harness.Pod(r.GPU(0), job)
 	r.Settled().Expect(0.3, id, ".workload.flop.utilization", ".job.id=job")
 	r.Change(func(s *sim.Scenario) { s.Workloads[0].Processes[0].MemoryMiB = 100 })
-	last := r.After(4 * time.Second)
+	last := r.After(12 * time.Second) // Its means include the last interval, in part of which it was gone.
 	last.Expect(300*mib, id, ".workload.memory.peak")
 
 	r.Change(func(s *sim.Scenario) { s.Workloads = nil })

@@ -84,6 +84,7 @@ func TestEveryGPMMetric(t *testing.T) {
 func TestOneSecondOnOneOffReadsAHalf(t *testing.T) {
 	pulse := sim.Load{Share: 1, On: time.Second, Off: time.Second}
 	r := start(t, sim.Scenario{GPUs: []sim.GPU{{Model: "h100", Load: pulse}, {Model: "a100", Load: pulse}}}, "collection_interval: 4s")
+	r.Next() // A busy machine delays the first, and the next interval is then no whole number of pulses.
 	first := r.Next()
 	for range 2 {
 		s := r.Next()
