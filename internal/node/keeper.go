@@ -112,7 +112,8 @@ func (k *keeper) load() (loaded, error) {
 		return l, gpu.Problem{Cause: "the boot id cannot be read", Remedy: "It is in Linux's /proc/sys/kernel/random/boot_id"}
 	}
 	var err error
-	if l.store, err = k.open(ctx); err != nil {
+	l.store, err = k.open(ctx)
+	if err != nil {
 		return l, err
 	}
 	if err := k.readState(ctx, &l); err != nil {

@@ -69,7 +69,8 @@ func (f nvFraction) fraction() (fraction, error) {
 	if f.get(fractionMode) == "sm-sharing" {
 		claim.Mode = allocation.MPS
 	}
-	if claim.Floating, err = gpuCount(f.annotations, kaiGPUCount); err != nil {
+	claim.Floating, err = gpuCount(f.annotations, kaiGPUCount)
+	if err != nil {
 		return fraction{}, err
 	}
 
